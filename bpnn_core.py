@@ -32,6 +32,7 @@ def sigmoid(z: Array) -> Array:
 
 
 def softmax(z: Array) -> Array:
+    z = np.asfortranarray(z)  # the same numbers, stored so that max and sum are quick
     e = np.exp(z - z.max(axis=-1, keepdims=True))  # the shift cancels, and stops an overflow
     return e / e.sum(axis=-1, keepdims=True)
 
@@ -43,11 +44,11 @@ ACTIVATION: dict[str, Callable[[Array], Array]] = {
     "linear": lambda z: z,
     "softmax": softmax,
 }
-SLOPE: dict[str, Callable[[Array], Array]] = {
+SLOPE: dict[str, Callable[[Array], Any]] = {
     "sigmoid": lambda a: a * (1.0 - a),
     "tanh": lambda a: 1.0 - a * a,
     "relu": lambda a: (a > 0.0).astype(float),
-    "linear": np.ones_like,
+    "linear": lambda a: 1.0,
 }
 RANGE = {"sigmoid": (0, 1), "softmax": (0, 1), "tanh": (-1, 1), "relu": (0, math.inf)}
 LOSSES = ("squared", "half_squared", "cross_entropy")
@@ -191,9 +192,9 @@ def backprop_batch(net: Network, X: Any, Y: Any, checked: bool = False) -> Trace
     for l in range(L - 1, 0, -1):
         Delta[l] = (Delta[l + 1] @ W[l + 1]) * slope(A[l])  # (BP2)  shape (m, n_l)
 
-    dW, db = {}, {}
+    dW, db, ones = {}, {}, np.ones(m)  # a bias is a weight whose input is always 1
     for l in range(1, L + 1):
-        db[l] = Delta[l].sum(axis=0)  # (BP3)  shape (n_l,)
+        db[l] = Delta[l].T @ ones  # (BP3)  shape (n_l,): the column sums
         dW[l] = Delta[l].T @ A[l - 1]  # (BP4)  shape (n_l, n_l-1)
     return Trace(Z, A, Delta, dW, db, loss)
 
@@ -275,7 +276,7 @@ class History:
 @quietly
 def update(net: Network, trace: Trace, how: Descent, velocity: dict[Any, Array]) -> bool:
     """Take one step downhill. If that would overflow, change nothing and return False."""
-    W, b, rate, size = dict(net.W), dict(net.b), how.learning_rate, 0.0
+    W, b, rate, size = {**net.W}, {**net.b}, np.array(how.learning_rate), 0.0
     for l in W:
         dW, db = trace.dW[l], trace.db[l]
         if how.l1:
@@ -295,6 +296,11 @@ def update(net: Network, trace: Trace, how: Descent, velocity: dict[Any, Array])
     return math.isfinite(size)
 
 
+def rows_of(X: Array, start: int, size: int, order: Any) -> Array:
+    rows = slice(start, start + size)
+    return X[rows] if order is None else X.take(order[rows], axis=0)
+
+
 def descend(
     net: Network, X: Any, Y: Any, how: Descent, history: History,
     backprop: Callable[[Network, Array, Array], Trace] | None = None,
@@ -306,13 +312,13 @@ def descend(
     ceiling = functools.cache(lambda: HUGE * (1 + mean_loss(at_first, X, Y, checked=True)))
     while True:
         size, total = min(how.batch_size or m, m), 0.0
-        order = rng.permutation(m) if how.shuffle and size < m else np.arange(m)
+        order = rng.permutation(m) if how.shuffle and size < m else None
         for start in range(0, m, size):
             if size == 1 and not backprop:
-                trace = backprop_sample(net, X[order[start]], Y[order[start]], checked=True)
+                row = start if order is None else order[start]
+                trace = backprop_sample(net, X[row], Y[row], checked=True)
             else:
-                rows = order[start : start + size]
-                x, y = (X, Y) if size == m else (X.take(rows, axis=0), Y.take(rows, axis=0))
+                x, y = rows_of(X, start, size, order), rows_of(Y, start, size, order)
                 trace = backprop(net, x, y) if backprop else backprop_batch(net, x, y, checked=True)
             sane = trace.loss < HUGE or trace.loss < ceiling()
             if not (sane and update(net, trace, how, velocity)):

@@ -33,6 +33,10 @@ class Job(NamedTuple):
     rate: float = 0.05
     shuffle: bool = False  # only bpnn and scikit-learn heed it, each with an order of its own
 
+    @property
+    def updates(self) -> int:
+        return self.epochs * len(self.X) // self.batch_size
+
 
 def trained(job: Job) -> bp.Network:
     net = copy.deepcopy(job.net)
@@ -42,6 +46,20 @@ def trained(job: Job) -> bp.Network:
 
 def bpnn(job: Job) -> Training:
     return lambda: trained(job).W[1]
+
+
+def products_alone(job: Job) -> Callable[[], None]:
+    """Only the matrix products of the job's steps: the least that any numpy program could do."""
+    W, t = job.net.W, bp.backprop_batch(job.net, job.X[: job.batch_size], job.Y[: job.batch_size])
+    factors = [(t.a[l - 1], W[l].T) for l in W] + [(t.delta[l].T, t.a[l - 1]) for l in W]
+    factors += [(t.delta[l], W[l]) for l in W if l > 1]
+
+    def multiply() -> None:
+        for _ in range(job.updates):
+            for left, right in factors:
+                left.dot(right)
+
+    return multiply
 
 
 def scikit_learn(job: Job) -> Training:

@@ -74,14 +74,15 @@ def compare(job: Job, rounds: int = ROUNDS) -> None:
         assert bp.relative_error(weights[name], weights["bpnn"]) < 1e-6, f"{name} took other steps"
     shuffled = job._replace(shuffle=True)
     timed = [*runs.values(), peers.bpnn(shuffled), peers.scikit_learn(shuffled)]
+    timed.append(peers.products_alone(job))
     times = [[timeit.timeit(run, number=1) for run in timed] for _ in range(rounds)]
-    own, *others, own_shuffled, theirs_shuffled = np.min(times, axis=0)
-    updates = job.epochs * len(job.X) // job.batch_size
+    own, *others, own_shuffled, theirs_shuffled, products = np.min(times, axis=0)
     table.row(
         f"{dashed(job.net.sizes)} {job.net.hidden}",
         f"{job.batch_size:,} of {len(job.X):,}",
-        f"{updates:,}",
-        f"{1e6 * own / updates:,.0f}",
+        f"{job.updates:,}",
+        f"{1e6 * own / job.updates:,.0f}",
+        f"{products / own:.0%}",
         f"{theirs_shuffled / own_shuffled:.2f}",
         *(f"{each / own:.2f}" for each in others),
     )
@@ -114,7 +115,7 @@ if __name__ == "__main__":
     print(f"numpy {np.__version__}, OpenBLAS kernel {', '.join(kernels)}.")
     print("A ratio is that library's time over bpnn's: above 1, bpnn is faster.")
     names = "scikit-learn, both shuffling", *list(LIBRARIES)[1:]
-    table.heading("network", "batch", "updates", "bpnn, µs an update", *names)
+    table.heading("network", "batch", "updates", "bpnn, µs an update", "in products", *names)
     for job in classroom_jobs():
         compare(job)
     large = Job(classifier([784, 128, 10], "relu"), *fashion("train"), 100, epochs=3, rate=0.1)

@@ -35,7 +35,11 @@ class Pass:
         bp.need(all(np.isfinite(v).all() for v in computed) and bp.update(self.after, t, how, {}),
                 "The numbers of this pass overflow. Use smaller weights, inputs and targets, or a "
                 "lower learning rate.")  # fmt: skip
-        slopes = {l: bp.SLOPE[f](t.a[l]) for l, f in net.activation.items() if f in bp.SLOPE}
+        slopes = {
+            l: np.full(net.sizes[l], bp.SLOPE[f](t.a[l]))
+            for l, f in net.activation.items()
+            if f in bp.SLOPE
+        }
         self.values: dict[str, bp.Layers] = {
             "z": t.z, "a": t.a, "slope": slopes, "delta": t.delta, "dW": t.dW, "db": t.db,
             "W": self.net.W, "b": self.net.b, "new W": self.after.W, "new b": self.after.b,
