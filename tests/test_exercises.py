@@ -93,7 +93,7 @@ def played(name, epochs, **options):
 )
 def test_a_challenge_gives_no_advice_that_it_forbids(name, options, finding):
     words = str(played(name, 150, **options))
-    forbidden = ["Add a hidden layer", "fewer layers", "another activation", "noisy"]
+    forbidden = ["a hidden layer", "fewer layers", "another activation", "noisy"]
     forbidden += ["other inputs"] * (name != "no_hidden")
     assert finding in words
     assert not [each for each in forbidden if each in words], words

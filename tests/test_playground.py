@@ -125,6 +125,21 @@ def test_the_sentence_appears_in_play_and_goes_with_the_cause():
     assert "Stuck" not in said(playground)
 
 
+@pytest.mark.parametrize(
+    "options, ending",
+    [
+        ({}, "Try larger starting weights, fewer layers or another activation."),
+        ({"hide": ["layers"]}, "Try larger starting weights or another activation."),
+        ({"controls": ["hidden"]}, "Try another activation."),
+        ({"controls": []}, "the early layers hardly move."),
+    ],
+)
+def test_the_sentence_advises_only_what_the_controls_on_show_can_do(options, ending):
+    playground = lab.playground(preset="deep sigmoids", **options)
+    playground.train_for(80)
+    assert said(playground).endswith(ending)
+
+
 def test_divergence_is_explained_and_leaves_only_numbers_on_screen(shown_errors):
     playground = lab.playground("plane", layers=[8] * 6, hidden="linear", learning_rate=1e30)
     press(playground, "Step")

@@ -62,8 +62,9 @@ class Playground(TrainingPanel):
         **options: Any,
     ) -> None:
         setup = preset_setup(preset, **options, **({} if data is None else {"data": data}))
-        hidden = as_names("hide", hide, CONTROLS)
-        self.shown = [n for n in as_names("controls", controls, CONTROLS) if n not in hidden]
+        hide = as_names("hide", hide, CONTROLS)
+        self.shown = [n for n in as_names("controls", controls, CONTROLS) if n not in hide]
+        self._left_out = [name for name in CONTROLS if name not in self.shown]
 
         description = f"a playground on the {setup.data} data, with network, map, gradients, loss"
         super().__init__(description, setup.descent(), MOST_POINTS, speed, log, epochs)
@@ -120,7 +121,7 @@ class Playground(TrainingPanel):
         options |= {name: True for name in (*SWITCHES, "log") if self.control[name].value}
         options |= {} if self.speed.value == SPEED else {"speed": self.speed.value}
         options |= {} if self.pause_at is None else {"epochs": self.pause_at}
-        if hidden := [name for name in CONTROLS if name not in self.shown]:
+        if hidden := self._left_out:
             options |= (
                 {"hide": hidden} if len(hidden) < len(self.shown) else {"controls": self.shown}
             )
@@ -168,7 +169,7 @@ class Playground(TrainingPanel):
         super().redraw()
 
     def _update_words(self) -> None:
-        self._since_diagnosis, self.finding = 0.0, diagnose(self.run)
+        self._since_diagnosis, self.finding = 0.0, diagnose(self.run, self._left_out)
         self.inspector.show_value()
         self._show_message()
         now = self.setup

@@ -73,3 +73,13 @@ def test_the_penalty_trades_training_loss_for_test_loss():
     free, held = (trained(300, preset="overfitting", l2=l2).run for l2 in (0, 0.03))
     assert len(free.X) == 40
     assert held.loss > free.loss and held.reading.test_loss < free.reading.test_loss
+
+
+def test_the_spiral_s_solution_does_not_hang_on_rounding():
+    """At a higher rate the run is chaotic, and may fail on a machine with another BLAS."""
+    code, losses = lab.solution("spiral").code, []
+    for scale in (1, 1 + 1e-13):
+        names = {"lab": lab}
+        exec(code.replace("count=", f"init_scale={scale}, count="), names)
+        losses.append(names["spiral"].run.loss)
+    assert losses[0] != losses[1] == pytest.approx(losses[0], rel=1e-3)

@@ -1,13 +1,13 @@
 """The playground's challenges. The answer to each is the playground itself, as it was left."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from ...experiment.diagnosis import diagnose
 from ...experiment.journal import Experiment
 from ...experiment.presets import preset_setup
-from ...experiment.settings import Setup
+from ...experiment.settings import OPTIONS, Setup
 from ...text import number
 from .. import Choice, Custom, Mistake
 from ..calling import NotAttempted
@@ -16,40 +16,18 @@ GOAL = 0.95  # the share of test points to get right
 LONG_RUN, LOW_TEST_LOSS = 1000, 0.47
 DATA = ("data", "count", "noise", "train_share", "data_seed")
 OTHER_DATA = "The data has been changed. Run the challenge's cell again to put it back."
-# A finding ends with a remedy. For these causes it would change the data or the inputs.
-REMEDIES = {
-    "linear": "Use hidden units with a non-linear activation.",
-    "plateau": "If not, try more units or another seed.",
-    "overfitting": "Stop earlier, or add L2.",
-}
-ONLY_INPUTS = {
-    "linear": "Try other inputs.",
-    "plateau": "If not, try other inputs.",
-    "overfitting": "Try fewer inputs.",
-}
-SIX_SIGMOIDS = REMEDIES | {
-    "vanishing": "Try larger starting weights.",
-    "plateau": "If not, try wider layers, larger starting weights or another seed.",
-}
 
 
-def advice(run: Experiment, remedies: Mapping[str, str]) -> str:
-    """Why the run is going badly, with a remedy that the challenge allows."""
-    finding = diagnose(run)
-    if finding is None:
-        return "Is it still learning?"
-    if finding.cause not in remedies:
-        return finding.sentence
-    return f"{finding.sentence.rpartition('. ')[0]}. {remedies[finding.cause]}"
-
-
-def accurate(run: Experiment, remedies: Mapping[str, str] = REMEDIES) -> str | None:
+def accurate(run: Experiment, fixed: Sequence[str] = ("inputs",)) -> str | None:
+    """`fixed` names the options, besides the data's, that the challenge may not change."""
     right, count = run.reading.test_accuracy, len(run.test[0])
     if right >= GOAL:
         return None
+    finding = diagnose(run, (*DATA, *fixed))
+    advice = finding.sentence if finding else "Is it still learning?"
     return (
         f"After {run.epoch:,} epochs, {round(right * count)} of the {count} test points are right, "
-        f"which is short of {GOAL:.0%}. {advice(run, remedies)}"
+        f"which is short of {GOAL:.0%}. {advice}"
     )
 
 
@@ -142,7 +120,9 @@ EXERCISES = [
         Setup(),
         'layers=[], controls=["inputs", "learning_rate"]',
         (lambda s: not s.layers, "This network has a hidden layer. Use none.", {"layers": [4]}),
-        partial(accurate, remedies=ONLY_INPUTS),
+        partial(
+            accurate, fixed=[name for name in OPTIONS if name not in ("inputs", "learning_rate")]
+        ),
         ('layers=[], inputs=["x0^2", "x1^2"]', 50),
         title="No hidden layer",
         hints=[
@@ -176,7 +156,7 @@ EXERCISES = [
             "Keep six hidden layers of sigmoids, and the inputs x₀ and x₁.",
             {"layers": [4] * 6, "hidden": "tanh"},
         ),
-        partial(accurate, remedies=SIX_SIGMOIDS),
+        partial(accurate, fixed=["inputs", "depth", "hidden"]),
         ('preset="deep sigmoids", layers=[8] * 6, init_scale=4', 250),
         title="Rescue the deep sigmoids",
         hints=[
@@ -209,7 +189,7 @@ EXERCISES = [
         '"spiral", count=500, hide=["data", "inputs", "preset"], speed=100',
         (plain_inputs, "Use the inputs x₀ and x₁, and no others.", {"inputs": ["sin(x0)"]}),
         accurate,
-        ('"spiral", count=500, layers=[8, 8, 8], learning_rate=0.03, momentum=0.8', 500),
+        ('"spiral", count=500, layers=[8, 8, 8], learning_rate=0.01, momentum=0.8', 800),
         title="The spiral",
         hints=[
             "A boundary with so many turns needs many units. Try three full layers.",
