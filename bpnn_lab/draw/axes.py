@@ -123,7 +123,7 @@ def _frame(axes: Axes, grid: bool) -> str:
     x, y = box.centre
     upright = f"translate({box.x - 48} {y}) rotate(-90)"
     return (
-        svg.element("path", d="".join(rules), stroke=GREY, opacity=0.25 if grid else 1)
+        svg.element("path", d="".join(rules), stroke=GREY, stroke_opacity=0.25 if grid else 1)
         + svg.rect(box, fill="none", stroke=GREY)
         + svg.group(labels, font_size=11.5)
         + svg.text(x, box.bottom + 28, axes.horizontal.label, "middle")

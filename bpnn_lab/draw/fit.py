@@ -103,6 +103,7 @@ def _map(box: Box, X: Array, Y: Array, classes: bool, labels: Sequence[str]) -> 
             still += svg.text(
                 x + 8, y, fitted(name, max(axes.box.width / len(keys) - 14, 16), 12), font_size=12
             )
+    still = svg.still([still])
 
     def picture(predict: Predict) -> str:
         outputs = predict(grid).reshape(MAP_SIDE, MAP_SIDE, -1)

@@ -84,7 +84,7 @@ def size_axis(axes: Axes, every: int = 1) -> str:
     labels = (svg.text(box.x - 5, y, t[1], "end") for y, t in zip(heights, ticks, strict=True))
     upright = f"translate({box.x - 48} {box.centre[1]}) rotate(-90)"
     return (
-        svg.element("path", d=rules, stroke=GREY, opacity=0.3)
+        svg.element("path", d=rules, stroke=GREY, stroke_opacity=0.3)
         + svg.group(labels, font_size=11.5)
         + svg.text(0, 0, axes.vertical.label, "middle", transform=upright)
     )

@@ -1,5 +1,6 @@
 """Heat maps. Strength is opacity, so one map suits a light page and a dark one."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,38 @@ from .axes import Axes
 from .palette import NEGATIVE, POSITIVE, SERIES
 from .svg import Box
 
+MOST_SHADES = 48  # of one colour. A palette, which is far smaller to send than RGBA, holds 256.
+
+
+@cache
+def _palette(colours: tuple[str, ...], shades: int, strength: float) -> bytes:
+    rgba = to_rgba_array(colours).repeat(shades, axis=0)
+    rgba[:, 3] = np.tile(np.linspace(0, strength, shades), len(colours))
+    return (255 * rgba).round().astype(np.uint8).tobytes()
+
 
 def _paint(
-    box: Box, colours: Any, choice: np.ndarray, opacity: np.ndarray, attributes: dict[str, Any]
-) -> str:
-    rgba = (255 * to_rgba_array(colours)).astype(np.uint8).take(choice, axis=0, mode="wrap")
-    rgba[..., 3] = 255 * opacity
-    return svg.image(box, rgba, **attributes)
+    box: Box, colours: tuple[str, ...], choice: np.ndarray, amount: np.ndarray, strength: float,
+    attributes: dict[str, Any],
+) -> str:  # fmt: skip
+    shades = min(MOST_SHADES, 256 // len(colours))
+    shade = np.rint((shades - 1) * np.fmin(amount, 1.0)).astype(np.uint8)
+    pixels = shades * choice.astype(np.uint8) + shade
+    return svg.image(box, pixels, _palette(colours, shades, strength), **attributes)
 
 
 def signed_map(box: Box, values: np.ndarray, strength: float = 0.6, **attributes: Any) -> str:
     """Values from −1 (orange) through 0 (clear) to 1 (blue), top row first."""
-    opacity = strength * np.fmin(np.abs(values), 1.0)
-    return _paint(box, (NEGATIVE, POSITIVE), (values > 0).astype(int), opacity, attributes)
+    return _paint(box, (NEGATIVE, POSITIVE), values > 0, np.abs(values), strength, attributes)
 
 
 def class_map(box: Box, scores: np.ndarray, strength: float = 0.55, **attributes: Any) -> str:
     """The colour of the class that scores best along the last axis, as strong as its lead."""
     second, best = np.moveaxis(np.sort(scores)[..., -2:], -1, 0)
-    opacity = strength * np.fmin(best - second, 1.0)
-    return _paint(box, SERIES, scores.argmax(axis=-1), opacity, attributes)
+    colours = SERIES[: scores.shape[-1]]
+    return _paint(
+        box, colours, scores.argmax(axis=-1) % len(colours), best - second, strength, attributes
+    )
 
 
 def pixel_centres(axes: Axes, side: int) -> np.ndarray:

@@ -80,4 +80,4 @@ def loss_plot(
         parts.append(svg.line(legend.x, y, legend.x + 22, y, trail.colour, **trail.style))
         words = shortened(trail.label, int((legend.width - 28) / 6.3))
         parts.append(svg.text(legend.x + 28, y, words, font_size=12))
-    return "".join(parts)
+    return svg.group(parts)

@@ -1,5 +1,6 @@
 """Network diagrams: where the units lie, and edges drawn by sign and size."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -32,6 +33,15 @@ class Layout:
                 self.gaps[l] = heights.pop(-2)
             self.y.append(dict(zip([*range(len(heights) - 1), size - 1], heights, strict=True)))
 
+    def snap(self, step: float) -> None:
+        """Moves the units to a grid of this step, through the first unit of the largest layer."""
+        left, top = self.x[0], min(min(heights.values()) for heights in self.y)
+        self.x = [left + step * round((x - left) / step) for x in self.x]
+        self.y = [
+            {j: top + step * math.floor((y - top) / step + 0.25) for j, y in heights.items()}
+            for heights in self.y
+        ]
+
     def at(self, l: int, j: int) -> tuple[float, float]:
         return self.x[l], self.y[l][j]
 
@@ -55,7 +65,7 @@ def edges(layout: Layout, values: Layers, full_width_at: float, clear: float = 0
             end = f"L{layout.x[l] - clear:.0f} {y:.0f}"
             for start, level in zip(starts, row, strict=True):
                 segments[level].append(start + end)
-    return "".join(
+    return svg.group(
         svg.element(
             "path",
             d="".join(segments[level]),

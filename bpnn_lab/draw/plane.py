@@ -42,7 +42,7 @@ class Plane:
         shade, strength = (np.sign(values), 0.4) if discrete else (values, self._strength)
         drawn = heat.signed_map(self.axes.box, shade, strength) + self._frame
         marks = [self._train, self._test * test_points]
-        return drawn + svg.group(marks, pointer_events="none", paint_order="stroke")
+        return drawn + svg.still(marks, pointer_events="none", paint_order="stroke")
 
     def highlight(self, index: int) -> str:
         x, y = self.places[index].tolist()

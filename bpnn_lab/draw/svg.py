@@ -70,7 +70,13 @@ def scene(parts: Iterable[str], height: float, description: str, width: float = 
 
 
 def group(parts: Iterable[str], **attributes: Any) -> str:
+    """Group elements whose number changes in play, and the stage can leave their siblings alone."""
     return element("g", "".join(parts), **attributes)
+
+
+def still(parts: Iterable[str], **attributes: Any) -> str:
+    """Many marks that stay the same from frame to frame, over a map that changes."""
+    return group(parts, class_="bpnn-still", **attributes)
 
 
 def text(
@@ -123,9 +129,10 @@ def markers(xs: ArrayLike, ys: ArrayLike, shape: int = 0, r: float = 3.5, **attr
     return element("path", d=_each("M%.0f %.0f" + outline, xs, ys), **attributes)
 
 
-def image(box: Box, rgba: np.ndarray, **attributes: Any) -> str:
-    """An array of (rows, columns, 4) bytes, top row first, stretched over `box`."""
-    png = io.BytesIO()
-    Image.fromarray(rgba).save(png, "PNG", compress_level=1)
+def image(box: Box, pixels: np.ndarray, palette: bytes, **attributes: Any) -> str:
+    """Places in an RGBA `palette`, top row first, stretched over `box`."""
+    picture, png = Image.fromarray(pixels), io.BytesIO()
+    picture.putpalette(palette, "RGBA")
+    picture.save(png, "PNG", compress_level=1)
     href = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
     return element("image", **box._asdict(), preserveAspectRatio="none", href=href, **attributes)

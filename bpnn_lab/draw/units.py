@@ -27,10 +27,14 @@ class UnitDiagram:
         self.layout = layout = Layout(sizes, box, radius=12)
         pitch = min(box.height / max(sizes), 60)
         widest = min(0.86 * pitch, 0.42 * box.width / (len(sizes) - 1), 44)
-        # A layer's maps are one image, which is quicker to paint. So gaps are whole pixels.
-        self._gap = math.ceil(TILE * (pitch / widest - 1))
-        self.half = pitch * TILE / (TILE + self._gap) / 2
+        # All the maps are one image, which is far quicker to paint. So units lie on its pixels.
+        self._pixel = pitch / math.ceil(TILE * pitch / widest)
+        self.half = TILE * self._pixel / 2
+        layout.snap(self._pixel)
         self.units = [(l, j) for l, size in enumerate(sizes) for j in range(size)]
+        corners = np.array([self.tile(*unit)[:2] for unit in self.units])
+        self._origin = corners.min(axis=0).tolist()
+        self._corners = np.rint((corners - self._origin) / self._pixel).astype(int)
         side = 2 * self.half
         outlines = "".join(
             f"M{tile.x:.1f} {tile.y:.1f}h{side:.1f}v{side:.1f}h-{side:.1f}z"
@@ -57,20 +61,21 @@ class UnitDiagram:
         """`maps[l]` has shape (TILE, TILE, units) and values from −1 to 1."""
         return "".join([
             edges(self.layout, W, full_width_at, self.half),
-            *(self._column(l, values) for l, values in maps.items()),
+            self._maps(maps),
             self._still,
             self._biases(b, full_width_at),
             dead_marks(*self._places(signs.dead), r=round(0.5 * self.half, 1)),
             saturated_marks(*self._places(signs.saturated)),
         ])  # fmt: skip
 
-    def _column(self, l: int, values: np.ndarray) -> str:
-        count = values.shape[-1]
-        stacked = np.zeros((count, TILE + self._gap, TILE))
-        stacked[:, :TILE] = values.transpose(2, 0, 1)
-        top, bottom = self.tile(l, 0), self.tile(l, count - 1).bottom
-        rows = stacked.reshape(-1, TILE)[: -self._gap]
-        return heat.signed_map(top._replace(height=bottom - top.y), rows, 0.85)
+    def _maps(self, maps: Layers) -> str:
+        columns, rows = self._corners.max(axis=0) + TILE
+        sheet = np.zeros((rows, columns), np.float32)
+        for (l, j), (x, y) in zip(self.units, self._corners.tolist(), strict=True):
+            sheet[y : y + TILE, x : x + TILE] = maps[l][..., j]
+        left, top = self._origin
+        box = Box(left, top, columns * self._pixel, rows * self._pixel)
+        return heat.signed_map(box, sheet, 0.85)
 
     def _biases(self, b: Layers, full_size_at: float) -> str:
         squares = defaultdict(list)
@@ -82,7 +87,7 @@ class UnitDiagram:
                 squares[colour].append(
                     f"M{x - side / 2:.1f} {y - side / 2:.1f}h{side:.1f}v{side:.1f}h-{side:.1f}z"
                 )
-        return "".join(
+        return svg.group(
             svg.element("path", d="".join(paths), fill=colour, stroke=PAPER, stroke_width=0.8)
             for colour, paths in squares.items()
         )
