@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from playwright.sync_api import Page
 
-# A picture has changed when an image or SVG enters an output, or a canvas is drawn on.
+# A picture has changed when an image or SVG enters an output, or a canvas or stage is drawn on.
 # Changes count once for each frame that the browser paints, whoever made them.
 WATCH = """() => {
     const watch = window.watch = {paints: [], acted: 0, changed: false, until: null, met: 0};
@@ -14,7 +14,8 @@ WATCH = """() => {
         watch.changed ||= added.some(node => node.closest?.(".jp-OutputArea")
             && (node.matches("img, svg") || node.querySelector("img, svg")));
         watch.changed ||= changes.some(c => c.attributeName && c.target.closest(".jp-OutputArea"));
-    }).observe(document.body, {childList: true, subtree: true, attributeFilter: ["src"]});
+    }).observe(document.body, {
+        childList: true, subtree: true, attributeFilter: ["src", "data-frame"]});
     const canvas = CanvasRenderingContext2D.prototype, draw = canvas.drawImage;
     canvas.drawImage = function (...given) { watch.changed = true; draw.apply(this, given) };
     for (const action of ["keydown", "click", "input"]) window.addEventListener(

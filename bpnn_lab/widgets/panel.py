@@ -50,16 +50,13 @@ def forget_output(widget: w.Widget) -> None:
         shell.drop_by_id({f"_{count}": widget})
 
 
-def close_tree(widget: w.Widget) -> None:
-    """ipywidgets closes neither a widget's children nor its layout and style."""
-    parts = [
-        *getattr(widget, "children", ()),
-        *(getattr(widget, p, None) for p in ("layout", "style")),
-    ]
-    w.Widget.close(widget)
-    for part in parts:
-        if isinstance(part, w.Widget):
-            close_tree(part)
+def with_parts(*widgets: object) -> Iterator[w.Widget]:
+    """ipywidgets closes neither a widget's children nor its layout and style, so we must."""
+    for widget in widgets:
+        if isinstance(widget, w.Widget):
+            yield widget
+            own = (getattr(widget, name, None) for name in ("layout", "style"))
+            yield from with_parts(*getattr(widget, "children", ()), *own)
 
 
 class Panel(VBox):
@@ -108,6 +105,7 @@ class Panel(VBox):
         """Lays the widget out. A fault in the first picture raises here, in the user's cell."""
         self.children = rows
         self.stage.first_picture = self.draw()
+        self.stage.family = sorted({part.model_id for part in with_parts(self, *self._made)})
         close_when_cell_reruns(self)
 
     def button(self, words: str, action: Callable[[], object], **options: Any) -> w.Button:
@@ -208,8 +206,8 @@ class Panel(VBox):
     def close(self) -> None:
         if self.comm is not None:
             self.pause()
-            for widget in (self, *self._made):
-                close_tree(widget)
+            for widget in with_parts(self, *self._made):
+                w.Widget.close(widget)
 
     def __repr__(self) -> str:
         return f"<widget: {self.description}>"

@@ -1,5 +1,25 @@
 // The stage asks Python for frames, paints them, and reports what the user does. Nothing more.
 
+function ignore() {}
+
+// JupyterLab 4.7 keeps every closed comm, and through its callbacks the widget and its elements.
+async function releaseOnClose(manager, id) {
+  const widget = await manager.get_model(id);
+  widget.once("comm:close", () => {
+    widget.comm?.on_msg(ignore);
+    widget.comm?.on_close(ignore);
+  });
+}
+
+// Makes `shown` like `next`. What is left alone need not be laid out or painted again.
+function patch(shown, next) {
+  if (shown.isEqualNode(next)) return;
+  const alike = next.matches("svg, g") && shown.childElementCount === next.childElementCount
+    && shown.cloneNode().isEqualNode(next.cloneNode());
+  if (alike) [...next.children].forEach((child, index) => patch(shown.children[index], child));
+  else shown.replaceWith(next);
+}
+
 function render({ model, el }) {
   const view = Math.random();
   let queue = []; // frames received and not yet painted
@@ -14,7 +34,13 @@ function render({ model, el }) {
   if (model.get("keys_wanted").length) el.tabIndex = 0;
 
   function paint(svg) {
-    el.innerHTML = svg;
+    const parsed = document.createElement("template");
+    parsed.innerHTML = svg;
+    const shown = el.firstChild, next = parsed.content.firstChild;
+    if (shown) {
+      shown.ariaLabel = next.ariaLabel;
+      patch(shown, next);
+    } else el.append(next);
     el.dataset.frame = ++painted;
   }
 
@@ -115,6 +141,7 @@ function render({ model, el }) {
   watcher.observe(el);
   model.on("msg:custom", receive);
   model.on("change:playing", wake);
+  Promise.allSettled(model.get("family").map((id) => releaseOnClose(model.widget_manager, id)));
   paint(model.get("first_picture"));
   model.send({ type: "still" }); // the page may have been reloaded since that picture was drawn
 

@@ -17,6 +17,7 @@ class Stage(anywidget.AnyWidget):
     first_picture = traitlets.Unicode().tag(sync=True)
     playing = traitlets.Bool(False).tag(sync=True)
     keys_wanted = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    family = traitlets.List(traitlets.Unicode()).tag(sync=True)  # ids of its panel's widgets
 
     def show(self, picture: str) -> None:
         """Paints at once, ahead of any frames that wait their turn."""

@@ -70,3 +70,19 @@ def test_a_tab_that_is_closed_in_play_and_reopened_plays_on(notebook, subshells)
     keeps_painting(trainer)
     press(trainer, "Reset")
     expect(trainer).to_contain_text(re.compile(r"Epoch \d\d+, "))
+
+
+def test_the_page_lets_go_of_a_cell_s_earlier_widgets(notebook, subshells):
+    opened = notebook(["import bpnn_lab as lab\nlab.playground()"], subshells=subshells)
+    tools = opened.page.context.new_cdp_session(opened.page)
+
+    def nodes_after(runs):
+        for _ in range(runs):
+            opened.run_cell(0)
+            opened.settled_frames(opened.widget())
+        tools.send("HeapProfiler.collectGarbage")
+        return tools.send("Memory.getDOMCounters")["nodes"]
+
+    before = nodes_after(2)
+    in_one_widget = opened.widget().locator("*").count()
+    assert nodes_after(4) - before < in_one_widget

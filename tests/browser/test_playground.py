@@ -1,3 +1,4 @@
+import ast
 import re
 
 import pytest
@@ -53,3 +54,20 @@ def test_every_drawer_fits_the_screen_and_the_keyboard_reaches_it(notebook):
         opened.evaluate("None")
         assert playground.bounding_box()["height"] <= room
         keys.press("Tab")
+
+
+def test_a_picture_that_is_patched_frame_by_frame_ends_as_python_drew_it(notebook):
+    opened = notebook([CELL])
+    playground = opened.widget()
+    for change in ("Add layer", "Remove layer", "Reset"):
+        press(playground, "Play")
+        expect(playground).to_contain_text(re.compile(r"Epoch \d\d+, "))
+        press(playground, "Pause")
+        press(playground, change)
+        press(playground, "Step")
+        opened.settled_frames(playground)
+        assert playground.locator(".bpnn-stage").evaluate(
+            """(stage, drawn) => stage.firstChild.isEqualNode(
+                Object.assign(document.createElement("div"), {innerHTML: drawn}).firstChild)""",
+            ast.literal_eval(opened.evaluate("p.draw()")),
+        )
