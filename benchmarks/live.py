@@ -15,7 +15,7 @@ from tools.widget_examples import EXAMPLES, IMPORTS
 from . import table
 from .stopwatch import Stopwatch
 
-SCENE = Path(__file__).with_name("matplotlib_scene.py").read_text() + "\nscene = Scene()"
+SCENES = Path(__file__).with_name("matplotlib_scene.py").read_text()
 INLINE = """from IPython.display import clear_output
 while True:
     clear_output(wait=True)
@@ -25,10 +25,11 @@ INTERACT = """from ipywidgets import FloatLogSlider, interact
 @interact(rate=FloatLogSlider(0.2, min=-4, max=2))
 def show(rate):
     display(scene.advance(rate))"""
+LARGEST = "playground, largest network, batch size 1"
 OURS = {
     "trainer": EXAMPLES["trainer"],
     "playground": "lab.playground()",
-    "playground, largest network, batch size 1": (
+    LARGEST: (
         'lab.playground(layers=[8] * 6, batch_size=1, learning_rate=0.02, inputs=["x0", "x1", '
         '"x0^2", "x1^2", "x0*x1", "sin(x0)", "sin(x1)"], count=500)'
     ),
@@ -60,6 +61,17 @@ def loop_rate(lab: Lab, *cells: str) -> float:
         return rate
 
 
+def rivals(lab: Lab, scene: str) -> tuple[float, float, float]:
+    """The frame rates of inline matplotlib and ipympl, and the delay of interact's slider."""
+    start = f"%matplotlib inline\n{SCENES}\nscene = {scene}()"
+    inline = loop_rate(lab, start, INLINE)
+    ipympl = loop_rate(lab, start.replace("inline", "ipympl", 1), "scene.figure.canvas", IPYMPL)
+    with watched(lab, start, INTERACT, run=2) as running:
+        interact = slider_delay(*running)
+    table.row(scene, f"{inline:.1f}", f"{ipympl:.1f}", f"{interact:.0f}")
+    return inline, ipympl, interact
+
+
 def slider_delay(opened: Notebook, stopwatch: Stopwatch) -> float:
     slider = opened.page.locator(".jp-OutputArea .noUi-handle").first
     return stopwatch.usual_delay(*(partial(slider.press, k) for k in ("ArrowLeft", "ArrowRight")))
@@ -81,17 +93,14 @@ def delays_in_play(opened: Notebook, stopwatch: Stopwatch) -> tuple[float, float
 
 if __name__ == "__main__":
     with jupyterlab() as lab:
-        inline = loop_rate(lab, f"%matplotlib inline\n{SCENE}", INLINE)
-        ipympl = loop_rate(lab, f"%matplotlib ipympl\n{SCENE}", "scene.figure.canvas", IPYMPL)
-        with watched(lab, f"%matplotlib inline\n{SCENE}", INTERACT, run=2) as running:
-            interact = slider_delay(*running)
-        print(f"Inline matplotlib paints {inline:.1f} frames/s, and ipympl {ipympl:.1f}.")
-        print(f"With interact, a slider changes the picture in {interact:.0f} ms.")
+        table.heading("scene", "inline, frames/s", "ipympl, frames/s", "interact's slider, ms")
+        small, large = rivals(lab, "Scene"), rivals(lab, "LargestPlayground")
         table.heading(
             "widget", "frames/s", "× inline", "× ipympl", "slider, ms", "share of interact's",
             "slider in play, ms", "Pause, ms",
         )  # fmt: skip
         for name, cell in OURS.items():
+            inline, ipympl, interact = large if name == LARGEST else small
             with watched(lab, IMPORTS, cell, run=2) as (opened, stopwatch):
                 widget = opened.widget(1)
                 slider = slider_delay(opened, stopwatch)
