@@ -12,8 +12,9 @@ import functools
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,6 +66,11 @@ INIT: dict[str, Callable[[np.random.Generator, tuple[int, int]], Array]] = {
 }
 
 
+@functools.lru_cache
+def activations(L: int, hidden: str, output: str) -> Mapping[int, str]:
+    return MappingProxyType({l: output if l == L else hidden for l in range(1, L + 1)})
+
+
 class Network:
     """Fully connected layers. `sizes` counts the units of each, from input to output."""
 
@@ -73,11 +79,12 @@ class Network:
         loss: str = "squared", bias: bool = True, seed: int = 0,
         init: str = "xavier", init_scale: float = 1.0,
     ) -> None:  # fmt: skip
-        self.sizes = check_design(sizes, hidden, output, loss, init)
+        self.sizes = check_design(sizes, hidden, output, loss)
+        check_choice("init", init, INIT)
         self.hidden, self.output, self.loss, self.bias = hidden, output, loss, bias
         self.L = len(self.sizes) - 1
-        self.activation = {l: output if l == self.L else hidden for l in range(1, self.L + 1)}
-        rng, n = np.random.default_rng(seed), self.sizes
+        rng, n = np.random.default_rng(seed and check_number("seed", seed)), self.sizes
+        init_scale = check_number("init_scale", init_scale)
         self.W = Parameters("W", {l: np.zeros((n[l], n[l - 1])) for l in self.activation})
         self.b = Parameters("b", {l: np.zeros(n[l]) for l in self.activation})
         for l in self.W:
@@ -90,6 +97,10 @@ class Network:
         return forward(self, as_rows("X", X, self.sizes[0]))[1][self.L]
 
     @property
+    def activation(self) -> Mapping[int, str]:
+        return activations(self.L, self.hidden, self.output)
+
+    @property
     def parameter_count(self) -> int:
         return sum(self.W[l].size + self.bias * self.b[l].size for l in self.W)
 
@@ -98,8 +109,11 @@ class Network:
             need(isinstance(value, dict), f"net.{name} is a dict by layer. Set net.{name}[1].")
             for l in value:
                 getattr(self, name)[l] = value[l]
-        else:
-            super().__setattr__(name, value)
+            return
+        if name in ("hidden", "output", "loss") and hasattr(self, "W"):
+            design = {"hidden": self.hidden, "output": self.output, "loss": self.loss, name: value}
+            check_design(self.sizes, **design)
+        super().__setattr__(name, check_switch(name, value) if name == "bias" else value)
 
     def __repr__(self) -> str:
         title = f"Network {'-'.join(map(str, self.sizes))}, {self.loss} loss"
@@ -166,7 +180,7 @@ def backprop_sample(net: Network, x: Any, y: Any, checked: bool = False) -> Trac
     dW, db = {}, {}
     for l in range(1, L + 1):
         db[l] = delta[l].copy()  # (BP3)  shape (n_l,)
-        dW[l] = np.outer(delta[l], a[l - 1])  # (BP4)  shape (n_l, n_l-1)
+        dW[l] = np.outer(delta[l], a[l - 1])  # (BP4)  shape (n_l, n_(l-1))
     return Trace(z, a, delta, dW, db, loss)
 
 
@@ -195,7 +209,7 @@ def backprop_batch(net: Network, X: Any, Y: Any, checked: bool = False) -> Trace
     dW, db, ones = {}, {}, np.ones(m)  # a bias is a weight whose input is always 1
     for l in range(1, L + 1):
         db[l] = Delta[l].T @ ones  # (BP3)  shape (n_l,): the column sums
-        dW[l] = Delta[l].T @ A[l - 1]  # (BP4)  shape (n_l, n_l-1)
+        dW[l] = Delta[l].T @ A[l - 1]  # (BP4)  shape (n_l, n_(l-1))
     return Trace(Z, A, Delta, dW, db, loss)
 
 
@@ -260,7 +274,9 @@ class Descent:
     seed: int = 0
 
     def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, check_number(name, value))
+        check_choice("setting", name, self.__dataclass_fields__)
+        check = check_switch if name == "shuffle" else check_number
+        super().__setattr__(name, check(name, value))
 
 
 @dataclass
@@ -363,8 +379,18 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     need(value in list(choices), f"{name}={value!r} is unknown. Use one of: {', '.join(choices)}.")
 
 
+def check_switch(name: str, value: Any) -> bool:
+    need(value in (True, False), f"{name} is {value!r}. Use True or False.")
+    return bool(value)
+
+
+def check_network(net: Any) -> None:
+    need(isinstance(net, Network), f"net is a {type(net).__name__}, not a network. Make one with "
+         "bp.Network([2, 3, 1]).")  # fmt: skip
+
+
 def check_number(name: str, value: Any) -> Any:
-    if name == "shuffle" or (value is None and name in ("batch_size", "target_loss")):
+    if value is None and name in ("batch_size", "target_loss"):
         return value
     v: Any = value if isinstance(value, numbers.Real) and math.isfinite(value) else math.nan
     whole = name in ("epochs", "batch_size", "seed", "a layer's size")
@@ -377,7 +403,7 @@ def check_number(name: str, value: Any) -> Any:
     return int(v) if whole else float(v)
 
 
-def check_design(sizes: Any, hidden: str, output: str, loss: str, init: str) -> list[int]:
+def check_design(sizes: Any, hidden: str, output: str, loss: str) -> list[int]:
     n = [check_number("a layer's size", size) for size in sizes] if np.iterable(sizes) else []
     need(len(n) > 1, f"sizes={sizes!r} lacks an input or an output. Use a list like [2, 4, 1].")
     count = sum((inputs + 1) * units for inputs, units in itertools.pairwise(n))
@@ -387,7 +413,6 @@ def check_design(sizes: Any, hidden: str, output: str, loss: str, init: str) -> 
     check_choice("hidden", hidden, SLOPE)
     check_choice("output", output, ACTIVATION)
     check_choice("loss", loss, LOSSES)
-    check_choice("init", init, INIT)
     need(loss != "cross_entropy" or output in ("sigmoid", "softmax"),
          f"cross_entropy needs probabilities, which a {output} output does not give. "
          "Use output='sigmoid' or 'softmax', or loss='squared'.")  # fmt: skip
@@ -425,15 +450,22 @@ def as_rows(name: str, values: Any, width: int) -> Array:
     return rows
 
 
+def check_rows(X: Array, Y: Array) -> None:
+    need(len(X) == len(Y), f"X has {len(X)} rows but Y has {len(Y)}. Give one target per sample; "
+         "if the samples are columns, pass X.T.")  # fmt: skip
+
+
 def as_batch(net: Network, X: Any, Y: Any) -> tuple[Array, Array]:
+    check_network(net)
     X, Y = as_rows("X", X, net.sizes[0]), as_rows("Y", Y, net.sizes[-1])
-    need(len(X) == len(Y), f"X has {len(X)} rows but Y has {len(Y)}. Give one target per sample.")
+    check_rows(X, Y)
     need(net.output != "softmax" or np.allclose(Y.sum(axis=1), 1, rtol=0, atol=1e-6),
          "Softmax outputs sum to 1, but a row of Y does not. Use one-hot targets.")  # fmt: skip
     return X, Y
 
 
 def as_sample(net: Network, x: Any, y: Any) -> tuple[Array, Array]:
+    check_network(net)
     x, y = as_numbers("x", x).squeeze(), as_numbers("y", y).squeeze()
     need((x.size, y.size) == (net.sizes[0], net.sizes[-1]) and x.ndim < 2 and y.ndim < 2,
          f"One sample is {net.sizes[0]} input(s) and {net.sizes[-1]} target(s), but x holds "

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import bpnn_core as bp
 from bpnn_core import Array
 
+from .run import updates_per_epoch
+
 MARK_SPACING = 1.05  # marks lie evenly along a log axis, so a million updates make about 250
 
 
@@ -33,7 +35,7 @@ class Lane:
         self.net, self.how, self.history = copy.deepcopy(net), how, bp.History()
         self.target_loss, self.epochs = target_loss, epochs
         self._data = bp.as_training_set(net, X, Y)
-        self.updates_per_epoch = math.ceil(len(X) / (how.batch_size or len(X)))
+        self.updates_per_epoch = updates_per_epoch(how, len(X))
         self._descent = bp.descend(self.net, *self._data, how, self.history)
         self._seconds = 0.0
         self.marks: list[Mark] = []

@@ -1,5 +1,6 @@
 """A training run that moves on a little at a time, for live widgets. It knows no widget."""
 
+import inspect
 import math
 import time
 from collections.abc import Callable
@@ -12,6 +13,10 @@ from bpnn_core import Array
 from .data.targets import baseline
 
 Backprop = Callable[[bp.Network, Array, Array], bp.Trace]
+
+
+def updates_per_epoch(how: bp.Descent, rows: int) -> int:
+    return math.ceil(rows / (how.batch_size or rows))
 
 
 class Curve:
@@ -56,6 +61,9 @@ class Run:
         validation: tuple[Array, Array] | None = None,
         backprop: Backprop | None = None,
     ) -> None:
+        bp.need(backprop is None or "W" not in inspect.signature(backprop).parameters,
+                "backprop is called as backprop(net, X, Y). For a function of (W, b, X, Y), pass "
+                "backprop=lab.as_backprop(function).")  # fmt: skip
         self.net, self.how, self.history = net, how, bp.History()
         self.X, self.Y = bp.as_training_set(net, X, Y)
         self.validation = validation and bp.as_batch(net, *validation)
@@ -91,7 +99,7 @@ class Run:
         """Trains for `epochs` or `seconds`, whichever is less, or until `stop()` holds at the end
         of an epoch. Tells whether any weight moved."""
         deadline, before = time.perf_counter() + seconds, self.history.updates
-        self._owed += epochs * math.ceil(len(self.X) / (self.how.batch_size or len(self.X)))
+        self._owed += epochs * updates_per_epoch(self.how, len(self.X))
         while self._owed >= 1:
             self._owed -= 1
             if (self.update() and stop()) or time.perf_counter() > deadline:

@@ -1,6 +1,7 @@
 """Numbers and names as they are written on screen."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -28,3 +29,38 @@ def dashed(sizes: Iterable[int]) -> str:
 
 def shortened(words: object, most: int) -> str:
     return str(words) if len(str(words)) <= most else str(words)[: most - 1] + "…"
+
+
+def bracketed(written: str) -> str:
+    """A number as a factor: in brackets if it is negative."""
+    return f"({written})" if written.startswith("−") else written
+
+
+def counted(count: float, thing: str) -> str:
+    return f"{count:,.12g} {thing}{'s' * int(count != 1)}"
+
+
+def listed(items: Sequence[object], most: int = 6) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(shortened(item, 130) for item in items[:most]) + more
+
+
+def quoted(words: str) -> str:
+    return f"“{shortened(words, 60)}”"
+
+
+def text_width(words: str, size: float) -> float:
+    """About how wide the browser will draw these words. Chinese characters are square."""
+    wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWm%" for c in words)
+    narrow = sum(c in " ,-.:;Ifijlrt()" for c in words)
+    return size * (0.63 * len(words) + 0.37 * wide - 0.29 * narrow)
+
+
+def fitted(words: str, width: float, size: float) -> str:
+    """Cut in the middle to fit, since labels such as Iris-setosa often differ at the end."""
+    words, kept = " ".join(words.split()), min(len(words), int(width / size / 0.3))
+    short = words
+    while kept > 1 and text_width(short, size) > width:
+        kept -= 1
+        short = words[: (kept + 1) // 2] + "…" + words[len(words) - kept // 2 :]
+    return short

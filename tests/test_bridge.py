@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import bpnn_core as bp
 import bpnn_lab as lab
 from bpnn_lab.draw.axes import Axes, Scale
-from bpnn_lab.draw.surface import Parameter, Surface
+from bpnn_lab.draw.surface import Surface
 from bpnn_lab.draw.svg import Box
+from bpnn_lab.parameter import Parameter
 from bpnn_lab.widgets.bridge import BACKWARD, FORWARD, GRADIENT
 from tests.driving import click, press
 
@@ -159,7 +160,7 @@ def test_a_surface_holds_the_loss_and_leaves_the_network_alone():
     net, X, Y = batch([2, 3, 1], 4)
     before = copy.deepcopy(net)
     axes = Axes(Box(0, 0, 300, 300), Scale(-2, 2), Scale(0, 1))
-    surface = Surface(axes, net, X, Y, Parameter("W", 1, (2, 1)), Parameter("b", 2, (0,)), side=5)
+    surface = Surface(axes, net, X, Y, Parameter(1, 2, 1), Parameter(2, 0), side=5)
     assert np.array_equal(net.W[1], before.W[1])
     net.W[1][2, 1], net.b[2][0] = 1, 0.25
     assert surface.losses[1, 3] == pytest.approx(bp.mean_loss(net, X, Y))

@@ -103,3 +103,33 @@ def three_classes(Y):
 def test_a_slip_names_its_cause_and_remedy(slip, message):
     with pytest.raises(ValueError, match=message):
         slip()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("hidden", "tanh"), ("output", "linear"), ("loss", "cross_entropy")]
+)
+def test_a_changed_design_keeps_its_gradients_right(name, value):
+    net = bp.Network([2, 3, 1])
+    setattr(net, name, value)
+    assert max(bp.check_gradient(net, np.eye(2), [0, 1]).values()) < 1e-7
+    assert repr(net) == repr(bp.Network([2, 3, 1], **{name: value}))
+    with pytest.raises(ValueError, match="'typo' is unknown"):
+        setattr(net, name, "typo")
+    with pytest.raises(TypeError):
+        net.activation[1] = "relu"
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: bp.Network([2, 1], seed=-1), "seed is -1"),
+        (lambda: bp.Network([2, 1], init_scale="a"), "init_scale is 'a'"),
+        (lambda: bp.Network([2, 1], bias="no"), "Use True or False"),
+        (lambda: bp.Descent(shuffle="no"), "Use True or False"),
+        (lambda: setattr(bp.Descent(), "lr", 5), "learning_rate"),
+        (lambda: bp.train([2, 1], [[0, 1]], [1]), "not a network"),
+    ],
+)
+def test_a_setting_that_cannot_be_meant_is_refused(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()

@@ -235,3 +235,18 @@ def test_a_closed_pad_lets_go_of_the_trainer():
     pad.close()
     press(trainer, "Reset")
     assert painted == []
+
+
+def test_the_pad_follows_training_from_code():
+    trainer = lab.digit_trainer()
+    pad = lab.digit_pad(trainer)
+    trainer.train_for(2)
+    assert pad.net is trainer.net and "at epoch 2" in pad.draw()
+
+
+def test_the_pad_keeps_its_own_copy_of_a_network():
+    net = bp.Network([64, 10])
+    pad = lab.digit_pad(net)
+    before = pad.draw()
+    net.W[1] = -net.W[1]
+    assert pad.draw() == before

@@ -118,3 +118,7 @@ def test_other_targets_race_with_the_defaults(targets):
 def test_bad_input_is_explained(options, words):
     with pytest.raises(ValueError, match=words):
         lab.race(X, Y, **options)
+
+
+def test_lanes_that_differ_only_in_a_penalty_are_told_apart():
+    assert "rate 0.1, L2 0.01" in lab.race(X, Y, [bp.Descent(0.1), bp.Descent(0.1, l2=0.01)]).draw()

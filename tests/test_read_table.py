@@ -368,3 +368,50 @@ def test_the_core_s_defaults_train_on_a_table(target, output):
     data = read(text(), target)
     net = bp.Network([data.X.shape[1], 4, data.Y.shape[1]], output=output)
     assert bp.train(net, data.X, data.Y).losses[-1] < lab.baseline(net, data.Y) / 2
+
+
+def graded(labels, saved_as="utf-8", **options):
+    rows = "".join(f"{labels[i % len(labels)]},{i * 7 % 11}.5,{i % 13}.25\n" for i in range(30))
+    return read(f"grade,mass,price\n{rows}".encode(saved_as), **options)
+
+
+def test_no_new_row_is_taken_for_a_total_or_a_footnote():
+    data = graded(["low", "high", "average"])
+    assert len(data.encode(io.StringIO("grade,mass\nlow,1\nhigh,2\naverage,3\n"))) == 3
+    assert len(data.encode(io.StringIO("grade,mass\nlow,1\nhigh,2\nTotal,3\n"))) == 2
+    assert len(data.encode(io.StringIO("low,\nhigh,2\nlow,3\n"), header=False)) == 3
+    with pytest.raises(ValueError, match="Line 4 has 1 cell"):
+        data.encode(io.StringIO("mass,grade\n1,low\n2,high\n3\n"))
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+def test_one_new_row_may_be_in_the_table_s_encoding_or_in_unicode(encoding):
+    data = graded(["男", "女"], "gbk", encoding="gbk")
+    row = io.BytesIO("grade,mass\n男,0.5\n".encode(encoding))
+    np.testing.assert_allclose(data.encode(row), data.X[:1])
+
+
+def test_one_new_column_does_not_stand_for_two_inputs():
+    data = read(text(names=["a", "A", "colour", "kind"]))
+    with pytest.raises(ValueError, match="lack “A”"):
+        data.encode({"a": 1, "colour": "red"})
+
+
+def test_a_list_of_rows_may_begin_with_names():
+    data = lab.read_table([NAMES, *ROWS], header=True)
+    np.testing.assert_array_equal(data.X, read(text()).X)
+    np.testing.assert_array_equal(data.encode(ROWS), data.X)
+
+
+def test_a_damaged_cell_is_not_read_as_another_number():
+    with pytest.raises(ValueError, match="ine 2"):
+        lab.read_table(io.StringIO(text().replace("1.5", "1\x005", 1)))
+
+
+@pytest.mark.parametrize(
+    ("Y", "classes", "words"),
+    [([0, 1], None, "3 rows but Y has 2"), ([0, 1, 2], ["a", "b", "c"], r"np.eye\(3\)")],
+)
+def test_a_dataset_is_checked(Y, classes, words):
+    with pytest.raises(ValueError, match=words):
+        lab.Dataset(np.eye(3), Y, classes)

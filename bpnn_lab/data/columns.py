@@ -7,8 +7,9 @@ import numpy as np
 
 from bpnn_core import Array, need
 
+from ..text import listed, quoted
 from .numerals import GAPS, doubtful, proven_marks, several_numbers, values_of
-from .sheet import Cells, Sheet, key, listed, quoted
+from .sheet import Cells, Sheet, key
 
 NUMBERS, CATEGORIES, VERBATIM, LEAVE_OUT = USES = "numbers", "categories", "verbatim", "leave out"
 MOST_CATEGORIES, MOST_NUMBERED_CLASSES = 100, 20

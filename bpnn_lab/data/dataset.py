@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 import bpnn_core as bp
 from bpnn_core import Array
 
-from .targets import class_numbers
+from .targets import as_table, class_numbers
 
 Rows = NDArray[np.intp]
 
@@ -23,6 +23,15 @@ class Dataset:
     Y: Array
     classes: list[str] | None = None
     target = "target"  # its name
+
+    def __post_init__(self) -> None:
+        self.X, self.Y = as_table("X", self.X), as_table("Y", self.Y)
+        bp.check_rows(self.X, self.Y)
+        if self.classes is not None:
+            count, columns = len(self.classes), self.Y.shape[1]
+            bp.need(count == max(columns, 2) and self.Y.min() >= 0 and self.Y.max() <= 1,
+                    f"For {count} classes, Y needs one-hot rows of {count}. If it holds class "
+                    f"numbers, use np.eye({count})[y].")  # fmt: skip
 
     @property
     def labels(self) -> Rows | None:

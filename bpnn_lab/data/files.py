@@ -10,7 +10,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpnn_core import need
 
@@ -22,6 +22,7 @@ SAMPLE = 200  # rows that decide the separator and the header
 ALIGNED = "  "  # two spaces or more, or a tab, so that a cell may hold single spaces
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 SEPARATORS[ALIGNED] = "runs of spaces"
+SURE = 0.5  # chardet is this confident of Unicode, but not of a few rows in an older encoding
 SMALLER = "Save a random sample of its rows, or fewer columns."
 
 Line = tuple[int, list[str]]  # a row's number as an editor shows it, and its cells
@@ -43,22 +44,30 @@ def check_size(rows: int, columns: int, spare_rows: int = 0) -> None:
             raise ValueError(f"The table is past the limit of {most:,} {things}. {SMALLER}")
 
 
+class Contents(NamedTuple):
+    lines: list[Line]
+    how: str  # a few words on how they were read
+    encoding: str | None = None  # given only if the text is not plain ASCII
+
+
 def read_lines(
-    source: Any, separator: str | None, encoding: str | None, sheet: str | int | None
-) -> tuple[list[Line], str]:
-    """The rows of a path or an open file, and a few words on how they were read."""
+    source: Any, separator: str | None, encoding: str | None, sheet: str | int | None,
+    likely: str | None = None,
+) -> Contents:  # fmt: skip
+    """The rows of a path or an open file. `likely` is the encoding of a file like this one."""
     content = content_of(source)
     check_bytes(len(content))
     if isinstance(content, str):
-        return _text_lines(content, separator)
+        return Contents(*_text_lines(content, separator))
     if content.startswith(b"PK\x03\x04"):
-        return _workbook_lines(content, sheet)
+        return Contents(*_workbook_lines(content, sheet))
     import chardet
 
-    modern = chardet.EncodingEra.MODERN_WEB
-    encoding = (
-        encoding or chardet.detect(content, encoding_era=modern, max_bytes=MOST_BYTES)["encoding"]
-    )
+    if encoding is None:
+        guess = chardet.detect(
+            content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MOST_BYTES
+        )
+        encoding = likely if likely and guess["confidence"] < SURE else guess["encoding"]
     need(encoding, "The file is neither text nor an .xlsx workbook. Save it as CSV or .xlsx; "
          "if it is text, name its encoding, as in encoding='utf-8'.")  # fmt: skip
     try:
@@ -67,7 +76,9 @@ def read_lines(
         raise ValueError(f"The file cannot be read as {encoding} ({error}). Save it as UTF-8, "
                          "or name its encoding, as in encoding='gbk'.") from None  # fmt: skip
     lines, how = _text_lines(text, separator)
-    return lines, how if text.isascii() else f"{encoding} {how}"
+    return (
+        Contents(lines, how) if text.isascii() else Contents(lines, f"{encoding} {how}", encoding)
+    )
 
 
 def content_of(source: Any) -> bytes | str:
@@ -85,7 +96,7 @@ def content_of(source: Any) -> bytes | str:
 
 
 def _text_lines(text: str, separator: str | None) -> tuple[list[Line], str]:
-    text = text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = io.StringIO(text.strip("\ufeff\0"), newline=None).read()
     separator = separator or _find_separator(text)
     need(separator == ALIGNED or (isinstance(separator, str) and re.fullmatch('[^"\n]', separator)),
          f"separator={separator!r} is not one character between cells. Use ',' or ';', "

@@ -1,6 +1,7 @@
 """Gives each column of a sheet its part: the target, an input, or none."""
 
 import warnings
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from bpnn_core import Array, check_choice, need
 
+from ..text import listed, quoted
 from .columns import (
     CATEGORIES,
     LEAVE_OUT,
@@ -25,7 +27,7 @@ from .columns import (
     too_varied,
     why_useless,
 )  # fmt: skip
-from .sheet import Cells, Sheet, key, listed, quoted
+from .sheet import Cells, Precedent, Sheet, key
 
 KINDS = ("classes", "regression")
 MOST_INPUTS, MOST_VALUES = 2_000, 20_000_000  # the columns of X, and its size
@@ -42,6 +44,7 @@ class Reading:
     rows: np.ndarray
     reader: Reader
     has_header: bool
+    encoding: str | None
     was_trimmed: bool
 
     @classmethod
@@ -62,13 +65,20 @@ class Reading:
             useless = i != place and why_useless(column, len(sheet.columns) == 2, i in asked)
             columns.append(left_out(cells, useless) if useless else column)
         rows = np.flatnonzero(np.isfinite(goal.values))
-        reading = cls(columns, goal, why, rows, reader, sheet.has_header, sheet.was_trimmed)
+        reading = cls(
+            columns, goal, why, rows, reader, sheet.has_header, sheet.encoding, sheet.was_trimmed
+        )
         reading._check_inputs()
         return reading
 
     @property
     def inputs(self) -> list[Column]:
         return [c for c in self.columns if c is not self.target and c.use != LEAVE_OUT]
+
+    @property
+    def precedent(self) -> Precedent:
+        labels = {key(label) for column in self.columns for label in column.categories}
+        return Precedent(self.has_header, self.encoding, labels)
 
     def _check_inputs(self) -> None:
         dropped = [f"{quoted(c.name)} ({c.notes[0]})" for c in self.columns if c.use == LEAVE_OUT]
@@ -95,8 +105,9 @@ class Reading:
         inputs = [column.name for column in self.inputs]
         if sheet.has_header:
             given = [cells.name for cells in sheet.columns]
-            keys = set(map(key, given))
-            lacking = [quoted(name) for name in inputs if key(name) not in keys]
+            exact, uses = set(given), Counter(map(key, inputs))
+            loose = {k for k in map(key, given) if uses[k] == 1}  # "a" is not also the input "A"
+            lacking = [quoted(n) for n in inputs if n not in exact and key(n) not in loose]
             need(not lacking, f"The new rows lack {listed(lacking)}; they have {listed(given)}. "
                  "Give every input under its name, with an empty cell or None for a gap. For a "
                  "file without names, use header=False.")  # fmt: skip

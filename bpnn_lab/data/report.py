@@ -7,11 +7,12 @@ from itertools import repeat
 
 import numpy as np
 
+from ..text import counted, listed, quoted
 from .columns import LEAVE_OUT, NUMBERS, Column
 from .dataset import Rows
 from .reading import Reading
 from .scaling import Scaling
-from .sheet import Sheet, lines_named, listed, quoted
+from .sheet import Sheet, lines_named
 
 PREVIEW_ROWS = 3
 CELL = "padding:2px 8px;text-align:left;vertical-align:top;border-top:1px solid #8884"
@@ -84,10 +85,6 @@ class Report:
             'font-size:inherit">'
             f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
         )
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _target_words(column: Column, why: str) -> str:

@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bpnn_core import need
 
-from ..text import shortened
+from ..text import counted, listed, quoted
 from .files import SAMPLE, Line, check_size, commonest_width, read_lines
 from .numerals import NUMBER_GAPS, as_text, is_number, value_of, without_unit
 
@@ -25,15 +25,6 @@ def key(text: str) -> str:
     """What two spellings of one name or label have in common."""
     plain = "".join(unicodedata.normalize("NFKC", text).casefold().split())
     return plain.rstrip(".") or plain
-
-
-def listed(items: Sequence[object], most: int = 6) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(shortened(item, 130) for item in items[:most]) + more
-
-
-def quoted(text: str) -> str:
-    return f"“{shortened(text, 60)}”"
 
 
 def lines_named(numbers: Sequence[int]) -> str:
@@ -66,6 +57,7 @@ class Sheet:
     has_header: bool
     how: str
     notes: list[str]
+    encoding: str | None = None
     was_trimmed: bool = False
 
     def position(self, column: object) -> int:
@@ -87,12 +79,23 @@ class Sheet:
             for i, cells in enumerate(self.columns[used[0] : used[-1] + 1])
         ]
         blank = len(self.columns) - len(columns)
-        notes = [f"Left out {blank} blank column(s) at the side."] * bool(blank)
+        notes = [f"Left out {counted(blank, 'blank column')} at the side."] * bool(blank)
         return replace(self, columns=columns, notes=self.notes + notes, was_trimmed=bool(blank))
 
 
 def _stand_in(position: int, has_header: bool) -> str:
     return f"{'unnamed ' * has_header}column {position}"
+
+
+class Precedent(NamedTuple):
+    """What a table tells about a file of new rows for it, which may be too short to judge."""
+
+    has_header: bool
+    encoding: str | None
+    labels: Collection[str]  # the keys of its labels
+
+    def is_sample(self, word: str) -> bool:
+        return key(word) in self.labels or is_number(word)
 
 
 def read_sheet(
@@ -102,6 +105,7 @@ def read_sheet(
     separator: str | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
+    like: Precedent | None = None,
 ) -> Sheet:
     need(header is None or isinstance(header, bool), f"header={header!r} is neither True nor "
          "False. To pass over lines above the names, use skip_lines=[1, 2].")  # fmt: skip
@@ -110,18 +114,23 @@ def read_sheet(
     skipped = set(skip_lines)
     if isinstance(source, pd.DataFrame | Mapping | list | tuple | np.ndarray):
         names, lines = _rows_in_memory(source)
-        return _sheet(names, [line for line in lines if line[0] not in skipped], "rows", [])
-    lines, how = read_lines(source, separator, encoding, sheet)
+        lines = [line for line in lines if line[0] not in skipped]
+        if header and names is None and lines:
+            names = lines.pop(0)[1]
+        return _sheet(names, lines, "rows", [])
+    likely = like.encoding if like else None
+    lines, how, encoding = read_lines(source, separator, encoding, sheet, likely)
     notes = [f"Left out {lines_named(sorted(skipped))}, as asked."] if skipped else []
     empty = {number for number, cells in lines if not any(map(str.strip, cells))} - skipped
     lines = [line for line in lines if line[0] not in empty and line[0] not in skipped]
     need(lines, "The file is empty. Save the table again, with one sample on each line.")
     if within := sorted(number for number in empty if lines[0][0] < number < lines[-1][0]):
         notes.append(f"Left out {lines_named(within)}: empty.")
-    lines = _table_proper(lines, how, notes)
+    lines = _table_proper(lines, how, notes, like)
     if header is None:
-        header = _starts_with_names(lines[:SAMPLE])
-    return _sheet(lines[0][1] if header else None, lines[header:], how, notes)
+        header = like.has_header if like else _starts_with_names(lines[:SAMPLE])
+    found = _sheet(lines[0][1] if header else None, lines[header:], how, notes)
+    return replace(found, encoding=encoding)
 
 
 def _rows_in_memory(source: Any) -> tuple[list[str] | None, list[Line]]:
@@ -141,7 +150,9 @@ def _mostly_numbers(cells: list[str]) -> bool:
     return sum(map(is_number, cells)) > len(cells) / 2
 
 
-def _table_proper(lines: list[Line], how: str, notes: list[str]) -> list[Line]:
+def _table_proper(
+    lines: list[Line], how: str, notes: list[str], like: Precedent | None
+) -> list[Line]:
     """Without the titles above and the remarks and totals below, and all of one width."""
     sample = [cells for _, cells in lines[:SAMPLE]]
     width = commonest_width(sample)
@@ -152,6 +163,8 @@ def _table_proper(lines: list[Line], how: str, notes: list[str]) -> list[Line]:
 
     def is_title(cells: list[str]) -> bool:
         filled = _filled(cells)
+        if like and len(cells) == width and key(filled[0]) in like.labels:
+            return False
         if how.endswith("spaces"):  # here a title's words pass for cells
             return len(cells) != width and (filled[0][0] == "#" or not _mostly_numbers(filled))
         sparse = len(filled) <= usual / 2 and not any(map(is_number, filled[:1]))
@@ -164,6 +177,8 @@ def _table_proper(lines: list[Line], how: str, notes: list[str]) -> list[Line]:
     while len(lines) > 2:
         cells = lines[-1][1]
         word = _filled(cells)[0]
+        if like and like.is_sample(word):
+            break
         if len(cells) == 1 < width:
             leave_out(lines.pop(), "below the table")
         elif TOTAL.fullmatch(word) and not any(word in row for _, row in lines[1:-1]):

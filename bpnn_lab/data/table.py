@@ -65,7 +65,7 @@ class Table(Dataset):
         """New rows as rows of `X`: a file, a DataFrame, a list of dicts or one dict. The options
         are `read_table`'s header, skip_lines, separator, encoding, sheet and decimal."""
         decimal = options.pop("decimal", None)
-        sheet = read_sheet(new_rows, **{"header": self._reading.has_header, **options})
+        sheet = read_sheet(new_rows, **options, like=self._reading.precedent)
         return self._scaled(self._reading.new_inputs(sheet, decimal))
 
     def __repr__(self) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 
 from bpnn_core import Array
 
-from ..text import superscript
+from ..text import bracketed, superscript
 from . import svg
 from .arrows import arrow
-from .grid import ROW, Grid, abridged, decimals_for, factor, footer, in_a_row, sign, window
+from .grid import ROW, Grid, abridged, decimals_for, footer, in_a_row, sign, window
 from .palette import GREY, series
 from .svg import WIDTH, Box
 
@@ -68,7 +68,7 @@ def gradient_scene(Delta: Array, A: Array, l: int, focus: Focus) -> str:
         _caption(result, name, "units × inputs"),
     ]
     used = range(samples.start, focus.count)
-    terms = [f"{factor(d.written(i, j))} × {factor(a.written(i, k))}" for i in used]
+    terms = [f"{bracketed(d.written(i, j))} × {bracketed(a.written(i, k))}" for i in used]
     cell = _arithmetic(result, j, k, abridged(terms, used, focus.count), unit)
     why = (
         f"A product sums over its inner size. Here that must be the samples, so Δ is transposed: "
@@ -119,7 +119,7 @@ def passing_scene(W: Array, V: Array, l: int, focus: Focus, backward: bool) -> s
         _caption(right, names[3], f"{inner} × {outer}"),
         _caption(result, names[4], f"samples × {outer}"),
     ]
-    terms = [f"{factor(v.written(i, k))} × {factor(right.written(k, j))}" for k in ks]
+    terms = [f"{bracketed(v.written(i, k))} × {bracketed(right.written(k, j))}" for k in ks]
     cell = _arithmetic(result, i, j, abridged(terms, ks, summed), unit)
     why = (
         f"Here the inner size must be the {inner}, so W is {'not ' * backward}transposed: "

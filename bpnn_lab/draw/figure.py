@@ -44,6 +44,15 @@ class LessonFigure(Figure):
         display({"text/html": words}, raw=True)
 
 
+def literal(name: object) -> str:
+    """Matplotlib would take $...$ for a formula, and leave _name out of a legend."""
+    return "\u200b" * str(name).startswith("_") + str(name).replace("$", r"\$")
+
+
+def mark_baseline(axes: Any, loss: float, label: str | None = "best constant answer") -> None:
+    axes.axhline(loss, color="black", linestyle=":", label=label)
+
+
 def plot_losses(
     curves: Mapping[str, Sequence[float]],
     baseline: float,
@@ -51,12 +60,12 @@ def plot_losses(
     log_epochs: bool = False,
 ) -> LessonFigure:
     """Named loss curves against the epoch, with the loss of the best constant answer."""
-    figure = LessonFigure(f"loss against epoch for {'; '.join(curves)}")
+    figure = LessonFigure(f"loss against epoch for {'; '.join(map(str, curves))}")
     (axes,) = figure.panels()
     for i, (name, losses) in enumerate(curves.items()):
         style = ("-", "--", "-.")[i % 3]
-        axes.plot(range(1, len(losses) + 1), losses, style, label=name.replace("$", r"\$"))
-    axes.axhline(baseline, color="black", linestyle=":", label="best constant answer")
+        axes.plot(range(1, len(losses) + 1), losses, style, label=literal(name))
+    mark_baseline(axes, baseline)
     axes.set(xlabel="epoch", ylabel="loss (log scale)" if log else "loss")
     if log_epochs:
         axes.set(xscale="log", xlabel="epoch (log scale)")

@@ -1,6 +1,5 @@
 """How well a network fits its data, in the form that suits the data."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from bpnn_core import Array
 
 from ..data.targets import class_numbers, holds_classes
-from ..text import number, subscript
+from ..text import fitted, number, subscript, text_width
 from . import heat, svg
 from .axes import Axes, Scale
 from .palette import GREY, INK, NEGATIVE, PAPER, POSITIVE, series
@@ -24,7 +23,7 @@ MOST_POINTS, MOST_COUNTED, MOST_OUTPUTS, MOST_CLASSES = 400, 2000, 10, 12
 def fit_picture(box: Box, X: Array, Y: Array, names: Sequence[str] | None = None) -> Picture:
     """Draws what depends on the data alone, and returns a function that adds the predictions."""
     classes = holds_classes(Y)
-    names = names or [str(k) for k in range(max(Y.shape[1], 2))]
+    names = list(map(str, names or range(max(Y.shape[1], 2))))
     if X.shape[1] == 1:
         return _curves(box, *_some(X, Y[:, :MOST_OUTPUTS], MOST_POINTS))
     if X.shape[1] == 2 and (classes or Y.shape[1] == 1):
@@ -34,23 +33,6 @@ def fit_picture(box: Box, X: Array, Y: Array, names: Sequence[str] | None = None
         return lambda predict: confusion(box, class_numbers(Y), class_numbers(predict(X)), names)
     X, Y = _some(X, Y[:, :MOST_OUTPUTS], MOST_POINTS // min(Y.shape[1], MOST_OUTPUTS))
     return lambda predict: predicted_against_true(box, Y, predict(X))
-
-
-def text_width(words: str, size: float) -> float:
-    """About how wide the browser will draw these words. Chinese characters are square."""
-    wide = sum(unicodedata.east_asian_width(c) in "WF" or c in "MWm%" for c in words)
-    narrow = sum(c in " ,-.:;Ifijlrt()" for c in words)
-    return size * (0.63 * len(words) + 0.37 * wide - 0.29 * narrow)
-
-
-def fitted(words: str, width: float, size: float) -> str:
-    """Cut in the middle to fit, since labels such as Iris-setosa often differ at the end."""
-    words, kept = " ".join(words.split()), min(len(words), int(width / size / 0.3))
-    short = words
-    while kept > 1 and text_width(short, size) > width:
-        kept -= 1
-        short = words[: (kept + 1) // 2] + "…" + words[len(words) - kept // 2 :]
-    return short
 
 
 def _some(X: Array, Y: Array, most: int) -> tuple[Array, Array]:

@@ -39,10 +39,6 @@ def figure(value: float, decimals: int | None) -> str:
     return number(value, 2 if 1e-9 <= abs(value) < 1e5 else 1)
 
 
-def factor(written: str) -> str:
-    return f"({written})" if written.startswith("−") else written
-
-
 def abridged(terms: Sequence[str], shown: range, count: int) -> str:
     """The sum of `terms`, which are those numbered `shown` out of `count`."""
     return " + ".join(["⋯"] * (shown.start > 0) + list(terms) + ["⋯"] * (shown.stop < count))

@@ -3,10 +3,10 @@
 import bpnn_core as bp
 from bpnn_core import Array, Layers
 
-from ..text import dashed, subscript, superscript
+from ..text import bracketed, dashed, subscript, superscript
 from . import svg
 from .arrows import arrow
-from .grid import Grid, abridged, decimals_for, factor, in_a_row, sign, window
+from .grid import Grid, abridged, decimals_for, in_a_row, sign, window
 from .network import Layout, edges
 from .palette import GREEN, GREY, INK, PAPER, PURPLE
 from .svg import Box
@@ -78,8 +78,10 @@ def _product(net: bp.Network, z: Layers, a: Layers, l: int, j: int) -> str:
         parts.append(svg.text(each.box.centre[0], PRODUCT.bottom + 14, caption, "middle",
                               font_weight=600, font_size=12.5))  # fmt: skip
     shown = window(inputs, 3)
-    terms = [f"{factor(W.written(j, k))} × {factor(before.written(k, 0))}" for k in shown]
-    total = f"{abridged(terms, shown, inputs)} + {factor(b.written(j, 0))} = {sums.written(j, 0)}"
+    terms = [f"{bracketed(W.written(j, k))} × {bracketed(before.written(k, 0))}" for k in shown]
+    total = (
+        f"{abridged(terms, shown, inputs)} + {bracketed(b.written(j, 0))} = {sums.written(j, 0)}"
+    )
     parts.append(svg.rect(Box(PRODUCT.x, 238, PRODUCT.width, 30), fill=GREY, opacity=0.12, rx=4))
     parts.append(svg.text(PRODUCT.centre[0], 253, f"z{here}{subscript(j)} = {total}", "middle",
                           font_size=12.5))  # fmt: skip

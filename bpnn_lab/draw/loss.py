@@ -77,7 +77,6 @@ def loss_plot(
             parts.append(svg.circle(x[-1], y[-1], 3, fill=trail.colour))
     for row, trail in enumerate(labelled):
         y = legend.y + 8 + LEGEND_ROW * row
-        parts.append(svg.line(legend.x, y, legend.x + 22, y, trail.colour, **trail.style))
         words = shortened(trail.label, int((legend.width - 28) / 6.3))
-        parts.append(svg.text(legend.x + 28, y, words, font_size=12))
+        parts.append(svg.legend_line(legend.x, y, words, trail.colour, **trail.style))
     return svg.group(parts)

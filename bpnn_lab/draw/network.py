@@ -80,8 +80,7 @@ def edges(layout: Layout, values: Layers, full_width_at: float, clear: float = 0
 def sign_key(x: float, y: float, full_width_at: float) -> str:
     """What the widest edges stand for, centred on `x`."""
     return "".join(
-        svg.line(left, y, left + 22, y, colour, stroke_width=3.8)
-        + svg.text(left + 27, y, sign + number(full_width_at, 2), font_size=12)
+        svg.legend_line(left, y, sign + number(full_width_at, 2), colour, stroke_width=3.8)
         for left, colour, sign in ((x - 80, POSITIVE, "+"), (x + 10, NEGATIVE, "−"))
     )
 

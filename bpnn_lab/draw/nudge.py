@@ -7,11 +7,11 @@ import numpy as np
 from bpnn_core import Array
 
 from ..steps.neuron import Chain
-from ..text import number
+from ..text import bracketed, number
 from . import svg
 from .arrows import arrow
 from .axes import Axes, Scale
-from .grid import factor, fixed, footer
+from .grid import fixed, footer
 from .palette import BLUE, GREEN, GREY, INK, ORANGE, PAPER, PURPLE
 from .svg import Box
 
@@ -38,12 +38,12 @@ def nudge_scene(
         if arrived[link + 1] == 1:
             ratio = f"no change in {cause}"
             if run:
-                ratio = f"{number(rise, 4)} / {factor(number(run, 4))} = {number(rise / run, 4)}"
+                ratio = f"{number(rise, 4)} / {bracketed(number(run, 4))} = {number(rise / run, 4)}"
             parts.append(svg.text(x, 326, f"measured {ratio}", "middle", font_size=12))
-    product = " × ".join(factor(number(slope, 4)) for slope in before.slopes)
+    product = " × ".join(bracketed(number(slope, 4)) for slope in before.slopes)
     rule = f"∂E/∂{start} = {product} = {number(before.gradient, 4)}"
     verdict = (
-        f"Change in E: predicted {number(before.gradient, 4)} × {factor(number(changes[0]))} = "
+        f"Change in E: predicted {number(before.gradient, 4)} × {bracketed(number(changes[0]))} = "
         f"{number(before.gradient * changes[0], 4)}, measured {number(changes[3], 4)}"
     )
     parts.append(footer(HEIGHT, f"Multiply the slopes: {rule}", verdict * int(arrived[3])))

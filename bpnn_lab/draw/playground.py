@@ -8,8 +8,9 @@ import numpy as np
 import bpnn_core as bp
 from bpnn_core import Array
 
-from ..experiment.journal import Experiment, Parameter
+from ..experiment.journal import Experiment
 from ..experiment.settings import FEATURES
+from ..parameter import Parameter
 from ..text import subscript, superscript
 from . import heat, svg
 from .gradients import gradient_bars, trouble_key

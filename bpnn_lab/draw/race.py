@@ -11,7 +11,7 @@ from .axes import Axes, Scale
 from .loss import SMALLEST_SHOWN
 from .palette import GREY, INK, PAPER, series
 from .svg import Box
-from .ways import DASHES, described, legend_line
+from .ways import DASHES, described
 
 COSTS = ("epochs", "updates", "seconds")  # the first three fields of a lane's marks
 LETTERS = "ABCD"
@@ -79,8 +79,15 @@ def _standing(lane: Lane) -> str:
 def _table(lanes: Sequence[Lane], baseline: float) -> list[str]:
     y = PLOT_HEIGHT + 12
     parts = [
-        legend_line(12, y, f"best constant answer: {number(baseline)}", INK, "2 3", 1),
-        legend_line(236, y, f"target: {number(lanes[0].target_loss)}", GREY, None, 1),
+        svg.legend_line(
+            12,
+            y,
+            f"best constant answer: {number(baseline)}",
+            INK,
+            stroke_dasharray="2 3",
+            stroke_width=1,
+        ),
+        svg.legend_line(236, y, f"target: {number(lanes[0].target_loss)}", GREY, stroke_width=1),
         svg.line(12, y + ROW / 2, 888, y + ROW / 2, GREY, opacity=0.5),
     ]
     over = all(lane.outcome for lane in lanes)
@@ -98,7 +105,7 @@ def _table(lanes: Sequence[Lane], baseline: float) -> list[str]:
         at = y + ROW * (i + 1) + 2
         name = f"{LETTERS[i]}: {described(lane.how)}"
         parts += [
-            legend_line(12, at, name, series(i), DASHES[i]),
+            svg.legend_line(12, at, name, series(i), stroke_dasharray=DASHES[i]),
             svg.text(785, at, _standing(lane)),
         ]
     return parts

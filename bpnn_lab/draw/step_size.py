@@ -22,10 +22,7 @@ LEGEND_Y = 308
 
 
 def _key(x: float, words: str, colour: str, dashes: str | None = None, width: float = 2) -> str:
-    sample = svg.line(
-        x, LEGEND_Y, x + 22, LEGEND_Y, colour, stroke_width=width, stroke_dasharray=dashes
-    )
-    return sample + svg.text(x + 27, LEGEND_Y, words, font_size=12)
+    return svg.legend_line(x, LEGEND_Y, words, colour, stroke_width=width, stroke_dasharray=dashes)
 
 
 def _close_up(probe: Probe, measured: Measurement) -> str:

@@ -1,7 +1,6 @@
 """A network's loss as a landscape over two of its parameters, drawn as contours."""
 
 import copy
-from typing import Literal, NamedTuple
 
 import numpy as np
 from contourpy import contour_generator
@@ -10,33 +9,13 @@ from numpy.typing import ArrayLike
 import bpnn_core as bp
 from bpnn_core import Array
 
-from ..text import number, subscript, superscript
+from ..parameter import Parameter
+from ..text import number
 from . import svg
 from .axes import Axes
 from .palette import GREY, INK, PAPER
 
-
-class Parameter(NamedTuple):
-    """One weight, as Parameter("W", 1, (0, 0)), or one bias, as Parameter("b", 1, (0,))."""
-
-    kind: Literal["W", "b"]
-    layer: int
-    place: tuple[int, ...]
-
-    def __str__(self) -> str:
-        return self.kind + superscript(self.layer) + "".join(map(subscript, self.place))
-
-    def read(self, net: bp.Network) -> float:
-        return float(getattr(net, self.kind)[self.layer][self.place])
-
-    def write(self, net: bp.Network, value: float) -> None:
-        getattr(net, self.kind)[self.layer][self.place] = value
-
-    def gradient(self, trace: bp.Trace) -> float:
-        return float(getattr(trace, f"d{self.kind}")[self.layer][self.place])
-
-
-WEIGHT, BIAS = Parameter("W", 1, (0, 0)), Parameter("b", 1, (0,))  # all that a 1-1 network has
+WEIGHT, BIAS = Parameter(1, 0, 0), Parameter(1, 0)  # all that a 1-1 network has
 
 
 class Surface:
@@ -55,12 +34,9 @@ class Surface:
         self.losses = np.array([[self.loss_at(x, y) for x in self.xs] for y in self.ys])
 
     def loss_at(self, x: float, y: float) -> float:
-        self.across.write(self._net, x)
-        self.up.write(self._net, y)
+        self.across.set(self._net, x)
+        self.up.set(self._net, y)
         return bp.mean_loss(self._net, *self._data, checked=True)
-
-    def position(self, net: bp.Network) -> Array:
-        return np.array([self.across.read(net), self.up.read(net)])
 
     def levels(self, count: int = 9) -> Array:
         """Closer together near the bottom, so that a bowl's rings are evenly spaced."""

@@ -98,6 +98,12 @@ def line(x1: float, y1: float, x2: float, y2: float, stroke: str = INK, **attrib
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=stroke, **attributes)
 
 
+def legend_line(x: float, y: float, words: str, colour: str, **style: Any) -> str:
+    """A sample of a line in this style, and then its name."""
+    sample = line(x, y, x + 22, y, colour, **{"stroke_width": 2} | style)
+    return sample + text(x + 28, y, words, font_size=12)
+
+
 def circle(x: float, y: float, radius: float, **attributes: Any) -> str:
     return element("circle", cx=x, cy=y, r=radius, **attributes)
 

@@ -5,11 +5,10 @@ import math
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.report import counted
 from ..data.score import Score
-from ..text import number
+from ..text import counted, fitted, number
 from . import svg
-from .fit import MOST_CLASSES, MOST_POINTS, confusion, fitted, predicted_against_true
+from .fit import MOST_CLASSES, MOST_POINTS, confusion, predicted_against_true
 from .palette import BLUE, GREY, ORANGE
 from .svg import Box
 

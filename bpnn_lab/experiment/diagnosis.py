@@ -7,6 +7,7 @@ import numpy as np
 
 import bpnn_core as bp
 
+from ..run import updates_per_epoch
 from ..signs import share
 from ..text import number
 from .journal import Experiment
@@ -149,7 +150,7 @@ def _causes(run: Experiment, losses: np.ndarray, bouncing: bool) -> Iterator[_Tr
         remedies = {"init_scale": "larger starting weights", "depth": "fewer layers"}
         yield _Trouble("vanishing", seen, "Try", remedies | {"hidden": "another activation"})
 
-    updates = len(run.X) / min(how.batch_size or len(run.X), len(run.X))
+    updates = updates_per_epoch(how, len(run.X))
     stalled = f"the loss has fallen by under {STALLED:.0%} lately"
     if how.learning_rate * updates / (1 - how.momentum) < 0.05:
         seen = f"Creeping: at a rate of {rate} the weights hardly move in an epoch, and {stalled}."

@@ -8,49 +8,10 @@ from typing import Any, NamedTuple
 import bpnn_core as bp
 
 from ..data.targets import class_numbers
+from ..parameter import Parameter
 from ..run import Run
 from ..signs import Signs, measure
-from ..text import subscript, superscript
 from .settings import DESCENT, Setup
-
-
-class Parameter(NamedTuple):
-    """The weight W[l][j, k], or with no k the bias b[l][j]."""
-
-    l: int
-    j: int
-    k: int | None = None
-
-    @property
-    def place(self) -> tuple[int, ...]:
-        return (self.j,) if self.k is None else (self.j, self.k)
-
-    @property
-    def letter(self) -> str:
-        return "b" if self.k is None else "W"
-
-    @property
-    def symbol(self) -> str:
-        return self.letter + superscript(self.l) + "".join(map(subscript, self.place))
-
-    @property
-    def code(self) -> str:
-        return f"{self.letter}[{self.l}]{list(self.place)}"
-
-    def value(self, net: bp.Network) -> float:
-        return float(getattr(net, self.letter)[self.l][self.place])
-
-    def gradient(self, trace: bp.Trace) -> float:
-        return float(getattr(trace, f"d{self.letter}")[self.l][self.place])
-
-
-def parameters(net: bp.Network) -> list[Parameter]:
-    return [
-        Parameter(l, j, k)
-        for l in net.W
-        for j in range(net.sizes[l])
-        for k in (*range(net.sizes[l - 1]), None)
-    ]
 
 
 class Reading(NamedTuple):
@@ -114,7 +75,7 @@ class Experiment(Run):
 
     def edit(self, parameter: Parameter, value: float) -> None:
         bp.need(math.isfinite(value), f"{parameter.code} cannot be {value}. Give a finite number.")
-        getattr(self.net, parameter.letter)[parameter.l][parameter.place] = value
+        parameter.set(self.net, value)
         self._note(f"net.{parameter.code}", float(value))
         vars(self).pop("reading", None)
         self.validation_loss = self.reading.test_loss

@@ -97,7 +97,8 @@ class Setup:
         bp.need(self.classes or self.loss != "cross_entropy",
                 f"cross_entropy is for classes, and {self.data} is a regression set. "
                 "Use loss='squared'.")  # fmt: skip
-        bp.check_design(self.sizes, self.hidden, self.output, self.loss, self.init)
+        bp.check_design(self.sizes, self.hidden, self.output, self.loss)
+        bp.check_choice("init", self.init, bp.INIT)
         for name in ("data", "hidden", "loss", "init"):
             setattr(self, name, str(getattr(self, name)))
 

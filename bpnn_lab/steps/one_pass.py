@@ -20,8 +20,7 @@ class Pass:
     def __init__(
         self, net: bp.Network, x: Any, y: Any, learning_rate: float = 0.5, digits: int = 4
     ) -> None:
-        bp.need(isinstance(net, bp.Network), f"net is a {type(net).__name__}. Make it with "
-                "bp.Network, or start from net, x, y = lab.mazur().")  # fmt: skip
+        bp.check_network(net)
         bp.need(net.parameter_count <= MOST_PARAMETERS,
                 f"{net.parameter_count:,} parameters is past the limit of {MOST_PARAMETERS:,} for "
                 "spelling out a pass. Use fewer or smaller layers.")  # fmt: skip

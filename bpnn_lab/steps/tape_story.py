@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..text import number
+from ..text import bracketed, number
 from .tape import Tape, Write
 
 
@@ -126,4 +126,4 @@ def _edges_from(tape: Tape, node: int) -> set[int]:
 
 
 def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
+    return bracketed(number(value))

@@ -11,12 +11,12 @@ from bpnn_core import Array
 from ..draw import svg
 from ..draw.axes import Axes, Scale
 from ..draw.ball import ball_picture
-from ..draw.grid import factor, footer
+from ..draw.grid import footer
 from ..draw.loss import Trail, earlier_trails, loss_plot
 from ..draw.svg import Box
 from ..run import Run
 from ..steps.neuron import chain, check_neuron, loss_curve, neuron
-from ..text import number
+from ..text import bracketed, counted, number
 from . import lean as widgets
 from .controls import row
 from .training import TrainingPanel
@@ -75,7 +75,7 @@ class Ball(TrainingPanel):
 
     def status(self) -> str:
         steps = self.run.epoch
-        return f"After {steps:,} step{'s' * (steps != 1)}, E = {number(self.run.loss, 4)}"
+        return f"After {counted(steps, 'step')}, E = {number(self.run.loss, 4)}"
 
     def draw(self) -> str:
         w, rate = self.net.W[1].item(), self.how.learning_rate
@@ -89,8 +89,8 @@ class Ball(TrainingPanel):
         curve = np.column_stack([ws, loss_curve(ws, self.x, self.y, self.b)])
         trails = [Trail(self.run_label(), self._losses()), *earlier_trails(self.earlier)]
         rule = (
-            f"Next: w − η × ∂E/∂w = {number(w, 4)} − {number(rate)} × {factor(number(slope, 4))} "
-            f"= {number(w - rate * slope, 4)}"
+            f"Next: w − η × ∂E/∂w = {number(w, 4)} − {number(rate)} × "
+            f"{bracketed(number(slope, 4))} = {number(w - rate * slope, 4)}"
         )
         parts = [
             svg.heading(CURVE, "The slope (dashed) and the next step (arrow)"),

@@ -24,8 +24,7 @@ class Bridge(Panel):
     """
 
     def __init__(self, net: bp.Network, X: ArrayLike, Y: ArrayLike, layer: int = 1) -> None:
-        bp.need(isinstance(net, bp.Network), "The first argument is not a network. "
-                "Make one with bp.Network([2, 3, 1]).")  # fmt: skip
+        bp.check_network(net)
         bp.need(layer in list(net.W), f"layer={layer!r} has no weights. Use 1 to {net.L}.")
         self.net = copy.deepcopy(net)
         self.trace = bp.backprop_batch(self.net, np.array(bp.as_numbers("X", X)), Y)

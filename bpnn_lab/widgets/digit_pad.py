@@ -1,5 +1,6 @@
 """`lab.digit_pad`: draw a digit, and see what a network makes of it."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +44,7 @@ class DigitPad(Panel):
             bp.need((reader.sizes[0], reader.sizes[-1]) == (64, 10),
                     f"This network's sizes are {reader.sizes}. Reading digits takes 64 inputs and "
                     "10 outputs, as in [64, 32, 10].")  # fmt: skip
+            reader = copy.deepcopy(reader)
         self.reader = reader
         self.trainer = reader if isinstance(reader, DigitTrainer) else None
         self.train, self.examples = (

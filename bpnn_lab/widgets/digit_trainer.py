@@ -1,7 +1,5 @@
 """`lab.digit_trainer`: watch a network learn to read, and see where it goes wrong."""
 
-import inspect
-
 import traitlets
 
 import bpnn_core as bp
@@ -59,9 +57,6 @@ class DigitTrainer(TrainingPanel):
         if validation is None:
             train, validation = train.split(seed=how.seed)
         self.train, self.validation = train, as_digits("validation", validation)
-        bp.need(backprop is None or "W" not in inspect.signature(backprop).parameters,
-                "backprop is called as backprop(net, X, Y). For a function of (W, b, X, Y), pass "
-                "backprop=lab.as_backprop(function).")  # fmt: skip
         self.backprop = backprop
         units = bp.check_number("a layer's size", units)
         bp.need(units <= MOST_UNITS, f"units is {units:,}, but at most {MOST_UNITS} can be drawn. "
@@ -115,12 +110,8 @@ class DigitTrainer(TrainingPanel):
         super().reset()
         self.epoch = 0
 
-    def step(self) -> None:
-        super().step()
-        self.epoch = self.run.epoch
-
-    def advance(self, seconds: float) -> bool:
-        moved = super().advance(seconds)
+    def _train(self, epochs: float, seconds: float) -> bool:
+        moved = super()._train(epochs, seconds)
         self.epoch = self.run.epoch
         return moved
 

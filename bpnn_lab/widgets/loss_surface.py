@@ -21,7 +21,7 @@ from ..draw.paths import path, start_mark
 from ..draw.surface import BIAS, WEIGHT, Surface
 from ..draw.svg import Box
 from ..draw.ways import DASHES, described
-from ..text import number
+from ..text import counted, number
 from . import lean as w
 from .controls import choice, row
 from .descent import DescentControls
@@ -117,7 +117,7 @@ class LossSurface(Panel):
         net, X, Y = self.land.network(self.start), self.land.X, self.land.Y
         places, losses = [self.start], [bp.mean_loss(net, X, Y)]
         for _ in itertools.islice(bp.descend(net, X, Y, how, bp.History()), MOST_UPDATES):
-            places.append((BIAS.read(net), WEIGHT.read(net)))
+            places.append((BIAS.value(net), WEIGHT.value(net)))
             losses.append(bp.mean_loss(net, X, Y, checked=True))
             if losses[-1] > LOST:
                 break
@@ -187,7 +187,7 @@ class LossSurface(Panel):
             trails.append(Trail(described(walk.how), points, series(i), DASHES[i], faint=i > 0))
             paths.append(path(axes, walk.places[:shown], series(i), i == 0, **trails[i].style))
         count, loss = trails[0].points[-1]
-        done = f"{count:.0f} update{'s' * int(count != 1)}"
+        done = counted(count, "update")
         status = f"Diverged after {done}" if loss > LOST else f"Loss {number(loss)} after {done}"
         constant = baseline(self.land.network(), self.land.Y)
         parts = [

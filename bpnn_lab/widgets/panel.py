@@ -103,6 +103,8 @@ class Panel(VBox):
 
     def arrange(self, *rows: w.Widget) -> None:
         """Lays the widget out. A fault in the first picture raises here, in the user's cell."""
+        if not {self.stage, self.message} <= set(with_parts(*rows)):
+            raise TypeError("arrange needs self.stage and self.message among its rows.")
         self.children = rows
         self.stage.first_picture = self.draw()
         self.stage.family = sorted({part.model_id for part in with_parts(self, *self._made)})

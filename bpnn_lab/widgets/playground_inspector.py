@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 
 from ..draw.playground import PlaygroundPicture, unit_name
-from ..experiment.journal import Experiment, Parameter, parameters
+from ..experiment.journal import Experiment
+from ..parameter import Parameter, parameters
 from ..text import number
 from . import lean as w
 from .controls import choice, offer, whole_number

@@ -3,13 +3,12 @@
 from html import escape
 from typing import Any
 
-import bpnn_lab
-
 from ..experiment.export import playground_call, script
 from ..experiment.journal import Experiment
 from . import lean as w
 from .controls import row, set_visible
 from .panel import Panel
+from .stepper import Stepper
 
 
 def code_box(title: str, code: str, rows: int) -> str:
@@ -22,7 +21,7 @@ class Pages:
 
     def __init__(self, panel: Panel, home: w.Widget) -> None:
         self.home, self.code = home, w.HTML().add_class("bpnn-code")
-        self.stepper: Any = None  # made on first use
+        self.stepper: Stepper | None = None  # made on first use
         self._back = panel.button("Back to the playground", self.go_home, button_style="primary")
         self._caption = w.Label()
         self._opener: w.Button | None = None
@@ -48,7 +47,7 @@ class Pages:
         if self.stepper:
             self.stepper.load(*sample)
         else:
-            self.stepper = bpnn_lab.stepper(*sample)
+            self.stepper = Stepper(*sample)
             self.away.children += (self.stepper,)
         caption = f"Point {index}, with a copy of the weights at epoch {run.epoch:,}."
         self._go_to(self.stepper, caption, opener)

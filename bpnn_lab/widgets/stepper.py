@@ -27,7 +27,7 @@ from .stepper_editor import (
     MOST_LAYERS,
     Editor,
     decimal,
-    parameters,
+    parameter_menu,
 )
 
 MOST_PARAMETERS = 10_000
@@ -185,7 +185,7 @@ class Stepper(Panel):
             self._updates, self._losses = 0, deque([p.loss.value], maxlen=3)
         if p.net.sizes != self._sizes:
             self._sizes = p.net.sizes
-            offer(self.chain_of, [("none", ()), *parameters(p.net)])
+            offer(self.chain_of, [("none", ()), *parameter_menu(p.net)])
         self.editor.show(p)
         self.say()
         self._rebuild()

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 import bpnn_core as bp
 
 from ..data import worked
+from ..parameter import parameters
 from ..steps.editing import Place, Problem, array_at, redesigned, with_number
 from ..steps.one_pass import Pass
 from . import lean as w
@@ -28,14 +27,9 @@ def decimal(description: str, low: float, high: float) -> w.BoundedFloatText:
     return box.add_class("bpnn-decimal")
 
 
-def parameters(net: bp.Network) -> list[tuple[str, Place]]:
-    """Every weight and bias, named as in code."""
-    return [
-        (f"{part}[{l}]{list(units)}", (part, l, units))
-        for l in net.W
-        for part, array in (("W", net.W[l]), ("b", net.b[l]))
-        for units in np.ndindex(array.shape)
-    ]
+def parameter_menu(net: bp.Network) -> list[tuple[str, Place]]:
+    in_order = sorted(parameters(net), key=lambda p: (p.l, p.letter))  # weights, then biases
+    return [(p.code, (p.letter, p.l, p.place)) for p in in_order]
 
 
 class Editor:
@@ -81,7 +75,7 @@ class Editor:
             ends = (("input", "x", 0), ("target", "y", net.L))
             sample = [(f"{role} {part}[{j}]", (part, l, (j,)))
                       for role, part, l in ends for j in range(net.sizes[l])]  # fmt: skip
-            offer(self.place, [*sample, *parameters(net)])
+            offer(self.place, [*sample, *parameter_menu(net)])
         for box, size in ((self.inputs, net.sizes[0]), (self.outputs, net.sizes[-1])):
             box.max = max(box.max, size)
             box.value = size

@@ -30,6 +30,8 @@ class TableTrainer(Trainer):
     ) -> None:
         bp.need(isinstance(data, Dataset), "table_trainer needs a dataset, not a "
                 f"{type(data).__name__}. Use table_trainer(lab.read_table(path)).")  # fmt: skip
+        bp.need(data.classes or data.Y.shape[1] == 1, "table_trainer scores one target, but Y has "
+                f"{data.Y.shape[1]} columns. Use lab.trainer(dataset).")  # fmt: skip
         self.training, self.held_out = data.split(validation, split_seed)
         self._drawn: tuple[object, str, str] = (None, "", "")
         classes = data.classes is not None

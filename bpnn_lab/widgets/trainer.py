@@ -28,7 +28,8 @@ class Trainer(TrainingPanel):
 
     A dataset may stand for `X` and `Y` together, and another for the pair `validation`.
     `layers` counts the units of each hidden layer. `output` and `loss` default to what suits `Y`.
-    `net` starts every run from a copy of that network, for as long as the controls describe it.
+    `net` takes the place of `layers`, `hidden`, `output`, `loss` and `bias`: every run starts from
+    a copy of it, for as long as the controls describe it.
     `epochs` and `target_loss` pause the run. `speed` is in epochs a second.
     The other options are those of `bpnn_core.Network` and `bpnn_core.train`.
     """
@@ -76,8 +77,7 @@ class Trainer(TrainingPanel):
         X, Y = as_table("X", X).copy(), as_table("Y", Y).copy()
         how = bp.Descent(learning_rate, batch_size, shuffle, momentum, l1, l2, seed)
         if net is None:
-            bp.need(len(X) == len(Y), f"X has {len(X)} rows but Y has {len(Y)}. Give one target "
-                    "per sample; if the samples are columns, pass X.T.")  # fmt: skip
+            bp.check_rows(X, Y)
             sizes = [X.shape[1], *np.atleast_1d(layers).tolist(), Y.shape[1]]
             ending = suitable_output(Y, output, loss)
             net = bp.Network(sizes, hidden, *ending, bias, how.seed, init, init_scale)

@@ -2,14 +2,16 @@
 
 import math
 from collections import deque
+from numbers import Real
 
 import bpnn_core as bp
 
 from ..draw import svg
 from ..draw.loss import Trail, earlier_trails, loss_plot
 from ..draw.palette import ORANGE
+from ..draw.ways import batch_words
 from ..run import Run
-from ..text import dashed, number
+from ..text import counted, dashed, number
 from . import lean as w
 from .controls import BatchSize, choice, rate_slider, switch
 from .panel import Panel
@@ -36,7 +38,8 @@ class TrainingPanel(Panel):
         epochs: int | None = None,
         target_loss: float | None = None,
     ) -> None:
-        bp.need(speed > 0, f"speed is {speed!r}. Use a number of epochs a second, such as 100.")
+        bp.need(isinstance(speed, Real) and speed > 0,
+                f"speed is {speed!r}. Use a number of epochs a second, such as 100.")  # fmt: skip
         self.pause_at = None if epochs is None else bp.check_number("epochs", epochs)
         self.target_loss = bp.check_number("target_loss", target_loss)
         super().__init__(description)
@@ -44,7 +47,7 @@ class TrainingPanel(Panel):
         self.earlier: deque[tuple[str, bp.Array]] = deque(maxlen=EARLIER_RUNS)
         self._label = ""
         self._one_epoch = False
-        speeds = [(f"{s:,g} epoch{'s' * (s != 1)}/s", s) for s in sorted({*SPEEDS, speed})]
+        speeds = [(f"{counted(s, 'epoch')}/s", s) for s in sorted({*SPEEDS, speed})]
         self.speed = self.watch(choice("speed", speeds, speed))
         self.rate = self.watch(rate_slider(how.learning_rate), self.follow_controls)
         self.batch = self.watch(BatchSize(how.batch_size, rows), self.follow_controls)
@@ -72,8 +75,7 @@ class TrainingPanel(Panel):
         self.how.learning_rate, self.how.batch_size = self.rate.value, self.batch.value
 
     def run_label(self) -> str:
-        size = self.how.batch_size
-        batch = "" if size is None else ", per sample" if size == 1 else f", batch {size}"
+        batch = f", {batch_words(self.how)}" if self.how.batch_size else ""
         hidden = f" {self.net.hidden}" if self.net.L > 1 else ""
         return f"{dashed(self.net.sizes)}{hidden}, rate {number(self.how.learning_rate, 2)}{batch}"
 

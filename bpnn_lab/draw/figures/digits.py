@@ -13,7 +13,7 @@ from ...data.dataset import Dataset
 from ...data.digits import FULL_INK, SIDE
 from ...data.targets import class_numbers
 from ..digits import to_unit_size, worst_mistakes
-from ..figure import LessonFigure
+from ..figure import LessonFigure, literal, mark_baseline
 from ..palette import BLUE, GREY, NEGATIVE, ORANGE, POSITIVE
 
 SIGNED = LinearSegmentedColormap.from_list("signed", [NEGATIVE, "white", POSITIVE])
@@ -76,15 +76,15 @@ def before_and_after(net: bp.Network, before: Array, after: Array) -> LessonFigu
 
 def learning_curves(runs: Mapping[str, Sequence[Sequence[float]]], baseline: float) -> LessonFigure:
     """A panel for each named run, which has a pair (training loss, validation loss) an epoch."""
-    description = f"training and validation loss against epoch: {'; '.join(runs)}"
+    description = f"training and validation loss against epoch: {'; '.join(map(str, runs))}"
     figure = LessonFigure(description, 9, 2.8)
     for axes, (name, losses) in zip(figure.panels(len(runs)), runs.items(), strict=True):
         training, validation = np.transpose(losses)
         epochs, best = np.arange(1, len(training) + 1), validation.argmin()
-        axes.axhline(baseline, color="black", linestyle=":", label="best constant answer")
+        mark_baseline(axes, baseline)
         axes.plot(epochs, validation, "--", color=ORANGE, label="validation")
         axes.plot(epochs, training, color=BLUE, label="training")
         axes.plot(best + 1, validation[best], "kv", label="lowest validation loss")
-        axes.set(title=name, xlabel="epoch", ylabel="loss", ylim=(0, 1.08 * baseline))
+        axes.set(title=literal(name), xlabel="epoch", ylabel="loss", ylim=(0, 1.08 * baseline))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper", frameon=False)
     return figure

@@ -9,12 +9,8 @@ from matplotlib.ticker import LogLocator
 
 import bpnn_core as bp
 
-from ..figure import LessonFigure
+from ..figure import LessonFigure, mark_baseline
 from ..palette import BLUE, GREY, ORANGE, RED
-
-
-def _baseline(axes: Any, loss: float) -> None:
-    axes.axhline(loss, color="black", linestyle=":", label="best constant answer")
 
 
 def hops(
@@ -63,8 +59,8 @@ def sweep(curves: Mapping[float, Sequence[float] | None], baseline: float) -> Le
         axes.minorticks_off()
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.yaxis.set_major_formatter("{x:g}")
-    during.axhline(baseline, color="black", linestyle=":")
-    _baseline(after, baseline)
+    mark_baseline(during, baseline, label=None)
+    mark_baseline(after, baseline)
     figure.legend(loc="outside right upper", frameon=False)
     return figure
 
@@ -83,7 +79,7 @@ def starts(runs: Sequence[tuple[bool, Sequence[float]]], baseline: float) -> Les
             axes.plot(range(1, len(losses) + 1), losses, style, color=colour, lw=1.1, label=label)
             if kind:
                 axes.plot(len(losses), losses[-1], "o", color=colour, markersize=4)
-    _baseline(axes, baseline)
+    mark_baseline(axes, baseline)
     axes.set(xlabel="epoch", ylabel="loss", ylim=(0, 1.4 * baseline))
     figure.legend(loc="outside right upper", frameon=False)
     return figure
