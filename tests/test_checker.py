@@ -114,12 +114,32 @@ def test_some_problem_has_outputs_on_both_sides_of_their_targets(name):
         ("softmax_delta", lambda Z, Y: Z - Z.max(axis=1), ["keepdims=True"]),
         ("tanh_delta", lambda W, d, a: a ^ 2, ["not a power"]),
         ("divide", lambda u, v: v.value ^ 2, ["not a power"]),
+        ("backprop_sample", lambda W, b, x, y: W[1].T @ x, ["its transpose takes one back"]),
+        ("backprop_sample", lambda W, b, x, y: ({1: 0}, {1: 0}), ["reach the last layer"]),
+        ("backprop_batch", lambda W, b, X, Y: X[[0][0], ...] @ Y, ["are 2 and 5"]),
+        ("network_loss", lambda W, b, x, y: b[1] - y, ["stops a layer early"]),
+        ("tanh_delta", lambda W, d, a: a(1 - a), ["`a * (1 - a)`"]),
+        ("is_right", lambda program: bp.relative_error({}, {}), ["one layer at a time"]),
+        ("standardise", lambda old, new: 1 if old.std(axis=0) == 0 else 2, ["np.where"]),
         ("neuron_step", lambda w, b, x, y, rate: b @ x, ["a single number"]),
     ],
 )
 def test_a_common_exception_is_put_in_plain_words(name, answer, expected):
     words = said(answer, name)
     assert all(each in words for each in expected), words
+
+
+def test_a_value_left_over_from_another_cell_is_pointed_out():
+    cells = {"np": np, "m": 4, "size": 3}
+    exec("def wrong(A, y): return sum((a - t) ** 2 / m for a, t in zip(A, y)) + 0 * y.size", cells)
+    exec("def right(A, y): return np.mean((A[:, 0] - y) ** 2) + 0 * m", cells)
+    assert "uses `m` without setting it" in said(cells["wrong"], "flat_loss")
+    assert lab.check("flat_loss", cells["right"]).passed
+
+
+def test_a_small_error_is_not_left_to_pass_for_rounding():
+    words = said(lambda A, y: np.mean((A[:, 0] - y) ** 2) + 1e-4, "flat_loss")
+    assert "more than rounding" in words
 
 
 def test_one_number_may_come_in_an_array():
@@ -267,6 +287,7 @@ BASICS = {"name": "x", "lesson": 0, "title": "X", "hints": []}
         ([1.0, 2.0], [[1], [2]], "passed"),
         ([1.0, 2.0], [1, 3], "first to differ is [1]"),
         ([1.0, 2.0], 1, "2 numbers"),
+        ([1.0, 2.0], [[1, 2], 3], "a list inside your list"),
         ([1.0, 2.0], [1, ...], "not attempted yet"),
     ],
 )

@@ -118,3 +118,8 @@ def test_a_lesson_has_three_to_five_exercises_a_prediction_and_a_scoreboard(less
     code = "\n".join(cell.source for cell in code_cells(lesson))
     assert re.findall(r'^lab\.check\("(\w+)", \w+\)$', code, re.M) == [e.name for e in own]
     assert f"lab.scoreboard({lesson})" in code
+
+
+def test_a_near_miss_at_taming_is_not_called_a_poor_fit():
+    words = [str(played("tamed", 1000, preset="overfitting", l2=l2)) for l2 in (0.01, 0.3)]
+    assert "neither" not in words[0] and "neither" in words[1]

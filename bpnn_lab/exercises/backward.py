@@ -1,5 +1,6 @@
 """Exercises whose answer is a whole backward pass, `fn(W, b, X, Y) -> (dW, db)`."""
 
+import re
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +11,9 @@ import numpy as np
 import bpnn_core as bp
 from bpnn_core import Array, Layers
 
-from ..text import dashed
+from ..text import counted, dashed
 from . import comparing
-from .calling import Transcript, describe_error
+from .calling import Transcript, describe_error, failing_line
 from .comparing import Quantities, WrongForm
 from .diagnosis import Work, diagnose, named_factors
 from .errors import explain
@@ -42,9 +43,26 @@ _OUTER = (
     "If this line is (BP4): `.T` does nothing to a flat array, and a column times a row is "
     "`np.outer`."
 )
-_ROWS = "In a batch the samples are rows. So (F1), for one, has the product `A[l - 1] @ W[l].T`."
-SAMPLE_TIPS = {"product": _OUTER, "broadcast": _OUTER, "layer": _LOOPS}
-BATCH_TIPS = {"product": _ROWS, "layer": _LOOPS}
+_THROUGH_W = (
+    "`W[l]` has a row for each unit of layer `l`. It takes a vector forward from layer `l - 1`, "
+    "and its transpose takes one back from layer `l`. Which way is this line going?"
+)
+_ROWS = (
+    "In a batch the samples are rows: `A[l]` and `Delta[l]` are (m, units of layer l), and `W[l]` "
+    "is (units of layer l, units of the layer before). Write the shapes beside this line. Which "
+    "order, and which `.T`, gives the shape that you want?"
+)
+
+
+def _tip(error: BaseException, batch: bool) -> str | None:
+    kind = meaning.kind if (meaning := explain(error)) else ""
+    if kind == "layer":
+        return _LOOPS
+    if batch:
+        return _ROWS if kind == "product" else None
+    if kind in ("product", "broadcast"):
+        return _THROUGH_W if re.search(r"\bW\[", failing_line(error)) else _OUTER
+    return None
 
 
 def draw_problems(
@@ -136,7 +154,7 @@ class BackwardPass(Function):
 
     def _name(self, index: int) -> str:
         problem = Problem(*self.cases[index])
-        samples = f" with {problem.m} sample{'s' * (problem.m > 1)}" if problem.X.ndim == 2 else ""
+        samples = f" with {counted(problem.m, 'sample')}" if problem.X.ndim == 2 else ""
         return f"a {dashed(problem.sizes)} network{samples}"
 
     def diagnose(self, answer: Any, outcomes: list[Outcome], index: int) -> list[str]:
@@ -164,8 +182,7 @@ class BackwardPass(Function):
         shapes += [
             f"`{name}` {each.shape}" for name, each in zip(self.parameters[2:], (X, Y), strict=True)
         ]
-        meaning = explain(outcome.error) if outcome.error else None
-        tip = meaning and (BATCH_TIPS if X.ndim == 2 else SAMPLE_TIPS).get(meaning.kind)
+        tip = _tip(outcome.error, X.ndim == 2) if outcome.error else None
         return [*filter(None, [tip]), f"The arguments' shapes were: {', '.join(shapes)}."]
 
     def _works(self, outcomes: list[Outcome]) -> list[Work]:

@@ -1,5 +1,6 @@
 """Runs a student's code: keeps its printing short, and finds the line where it failed."""
 
+import dis
 import re
 import sys
 import sysconfig
@@ -8,8 +9,10 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from numbers import Number
 from pathlib import Path
 from textwrap import indent
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -55,10 +58,14 @@ def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
     return [frame for frame in frames if not frame.filename.startswith(NOT_THE_STUDENTS)]
 
 
+def failing_line(error: BaseException) -> str:
+    return "".join(frame.line or "" for frame in _own_frames(error)[-1:])
+
+
 def met_a_blank(error: BaseException) -> bool:
     """Arithmetic on a `...` raises. Python's message names its type, but numpy's may not."""
-    line = "".join(frame.line or "" for frame in _own_frames(error)[-1:])
-    code = re.sub(r"""\[.*?\]|".*?"|'.*?'|#.*""", "", line)  # A[..., 0] is no blank
+    index = r"\[(\[.*?\]|[^[])*?\]"  # A[..., 0] and A[rows[0], ...] are no blanks
+    code = re.sub(rf"""{index}|".*?"|'.*?'|#.*""", "", failing_line(error))
     on_dots = isinstance(error, TypeError | AttributeError) and "ellipsis" in str(error)
     return isinstance(error, NotImplementedError) or on_dots or "..." in code
 
@@ -74,6 +81,20 @@ def describe_error(error: BaseException) -> str:
         return f"Your code could not be run:\n{words}"
     line = f"    {shortened(own[-1].line, 200)}\n" if own[-1].line else ""
     return f"Your code stopped at line {own[-1].lineno}, in `{own[-1].name}`:\n{line}{words}"
+
+
+def borrowed(function: Any) -> list[str]:
+    """The names of the data that a function reads from the notebook around it."""
+
+    def loaded(code: CodeType) -> Iterator[str]:
+        yield from (op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL")
+        for inner in code.co_consts:
+            yield from loaded(inner) if isinstance(inner, CodeType) else ()
+
+    if not isinstance(function, FunctionType):
+        return []
+    names, data = dict.fromkeys(loaded(function.__code__)), Number | np.ndarray | dict | list
+    return [name for name in names if isinstance(function.__globals__.get(name), data)]
 
 
 # A trainer's frames can run on another thread than the cells do, and both call the student's code.

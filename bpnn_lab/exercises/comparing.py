@@ -49,8 +49,10 @@ def quantities(result: Any, like: Any, names: Sequence[str]) -> Quantities:
             yours = (
                 f"has the keys {shortened(list(result), 60)}" if keyed else f"is {kind_of(result)}"
             )
+            short = keyed and set(like) - set(result) == {max(like)}
             raise WrongForm(
                 f"`{name}` should be a dict with the keys {sorted(like)}. Yours {yours}."
+                + " `range(1, L)` stops before `L`: does your loop reach the last layer?" * short
             )
         found = (quantities(result[key], like[key], [f"{name}[{key!r}]"]) for key in like)
         return {k: v for each in found for k, v in each.items()}
@@ -96,7 +98,10 @@ def side_by_side(wanted: Array, given: Array) -> str:
     right = ["yours", *shown(given, digits).splitlines()]
     width, height = max(map(len, left)) + 4, max(len(left), len(right))
     left, right = left + [""] * (height - len(left)), right + [""] * (height - len(right))
-    return indent("\n".join(a.ljust(width) + b for a, b in zip(left, right, strict=True)), "    ")
+    table = indent("\n".join(a.ljust(width) + b for a, b in zip(left, right, strict=True)), "    ")
+    gap = number(float(np.abs(given - wanted).max()), 2)
+    small = f"\nThey differ by up to {gap}. That is small, but it is more than rounding."
+    return table + small * close(given, wanted, 0.05)
 
 
 def malformed(name: str, given: Array, wanted: Array) -> str | None:

@@ -12,11 +12,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import comparing
-from .calling import FAILURES, NotAttempted, Transcript, describe_error, filled, met_a_blank
+from .calling import (
+    FAILURES,
+    NotAttempted,
+    Transcript,
+    borrowed,
+    describe_error,
+    filled,
+    met_a_blank,
+)
 from .comparing import Quantities, WrongForm
 from .exercise import Exercise
 
 UNFAMILIAR = "Your numbers match no mistake that the checker knows."
+LEFT_OVER = (
+    "Your function uses {} without setting it, so Python takes what an earlier cell left there. "
+    "Should it be worked out from the arguments?"
+)
 
 
 class Outcome(NamedTuple):
@@ -109,6 +121,8 @@ class Function(Exercise):
         wrong = [i for i, o in enumerate(outcomes) if self.differing(o.values, self.expected[i])]
         changed = dict.fromkeys(n for o in outcomes for n in o.changed if n not in self.may_change)
         lines = self.diagnose(answer, outcomes, wrong[0]) if wrong else []
+        if wrong and (names := borrowed(answer)):
+            lines.insert(0, LEFT_OVER.format(" and ".join(f"`{name}`" for name in names)))
         if changed:
             lines.append(
                 f"{'Your function also' if wrong else 'The numbers are right, but your function'} "

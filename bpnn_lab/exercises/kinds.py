@@ -27,12 +27,14 @@ class Number(Exercise):
         wanted = np.squeeze(wanted)
         if given.shape != wanted.shape:
             return np.array(False)
-        exact = np.asarray(self.value).dtype.kind in "iub"
+        exact = all(np.asarray(each).dtype.kind in "iub" for each in (self.value, wanted))
         return np.isclose(given, wanted, 1e-9 if exact else slack * self.rtol, self.atol)
 
     def fault(self, answer: Any, transcript: Transcript) -> str | None:
         wanted, numbers = np.squeeze(self.value), as_array(filled(answer))
         form = f"{wanted.size} numbers, in shape {wanted.shape}" if wanted.ndim else "one number"
+        if numbers is None and isinstance(answer, list | tuple):
+            return f"The answer is {form}. Look for text, or a list inside your list."
         if numbers is None:
             return f"The answer is {form}, but yours is a `{type(answer).__name__}`."
         given = numbers.squeeze()
@@ -52,7 +54,10 @@ class Number(Exercise):
             return "That is close. Keep more digits as you work, and give at least three."
         if right.any():
             first = np.argwhere(~right)[0].tolist()
-            return f"Right so far: {right.sum()} of {right.size}. The first to differ is {first}."
+            return (
+                f"You have {right.sum()} of the {right.size} numbers right. Counting from 0, "
+                f"the first to differ is {first}."
+            )
         return f'{UNFAMILIAR} For a nudge, run `lab.hint("{self.name}")`.'
 
 

@@ -124,14 +124,21 @@ TOO_EARLY = (
     "all of its inputs are listed?"
 )
 
+LEFTOVERS = (
+    "Your tape holds nodes from an earlier call. A default such as `seen=[]`, or a list outside "
+    "the function, is made once and lives on. Make a new one in each call."
+)
+
 
 def examine_order(tape_of: Callable[[Node], Any]) -> str | None:
     for number, (leaves, tape) in enumerate(tapes()):
         given = tape_of(tape[-1])
         if given == []:
             return MISSING
-        if not isinstance(filled(given), list) or not all(n in leaves + tape for n in given):
+        if not isinstance(filled(given), list) or not all(hasattr(n, "inputs") for n in given):
             return "Return a list of the graph's own nodes."
+        if not all(node in leaves + tape for node in given):
+            return LEFTOVERS
         faults = {
             LEAVES: any(node in leaves for node in given),
             REPEATED: len(set(given)) < len(given),
@@ -253,6 +260,7 @@ EXERCISES = [
         why="This is called a topological order. `backward(tape_of(E))` needs no global tape.",
         mistakes=[
             Mistake(every_visit, REPEATED),
+            Mistake(lambda f: [Node(1.0), f], LEFTOVERS),
             Mistake(lambda f: [s for s, _ in f.inputs] + [f], LEAVES),
             Mistake(lambda f: [f], MISSING),
             Mistake(first_met, REVERSED),

@@ -36,6 +36,11 @@ def bias_moved_late(w: Array, b: float, x: Array, y: float, rate: float) -> tupl
     return new_w, step(new_w, b, x, y, rate)[1]
 
 
+def bias_left_out(w: Array, b: float, x: Array, y: float, rate: float) -> tuple[Array, float]:
+    new_w, change = step(w, 0, x, y, rate)
+    return new_w, b + change
+
+
 def in_series(w1: float, w2: float, x: float, y: float) -> float:
     net = bp.Network([1, 1, 1], bias=False)
     net.W[1], net.W[2] = [[w1]], [[w2]]
@@ -96,6 +101,9 @@ EXERCISES = [
                     "to a?"),
             Mistake(0.1875, "Your first factor is the loss itself. The chain needs its slope: "
                     "what is ∂E/∂a?"),
+            Mistake(-1.5, "Your middle factor is 0.5. The sigmoid's slope has two factors: what "
+                    "are they?"),
+            Mistake(0.0, "z is 0, but the slope a(1 − a) is made of a. What is σ(0)?"),
             Mistake(-0.705, "Your middle factor is σ′(0.5), but 0.5 is a. What is z?"),
         ],
     ),
@@ -122,6 +130,7 @@ EXERCISES = [
         returns=["new_w", "new_b"],
         stub="""
             def neuron_step(w, b, x, y, rate):
+                # First work out this neuron's own a, and then dE_dz.
                 new_w = ...
                 new_b = ...
                 return new_w, new_b
@@ -166,6 +175,9 @@ EXERCISES = [
             Mistake(partial(flawed_step, product=np.multiply),
                     "Your z has an entry for each input: `w * x` multiplies, but does not add up. "
                     "A neuron has one z. Which operator does both?"),
+            Mistake(lambda w, b, x, y, rate: (step(w, b, x, y, rate)[0], step(w, b, x, y, 1)[1]),
+                    "The weights are right, but the bias takes its whole slope. Where is `rate`?"),
+            Mistake(bias_left_out, "Your z has no bias in it. What is added to the weighted sum?"),
             Mistake(bias_moved_late,
                     "The bias's slope was worked out after the weights had moved. At which point "
                     "should all the slopes be measured?"),
@@ -210,6 +222,13 @@ EXERCISES = [
                     "The second neuron's sigmoid is missing. What is the slope from its sum to a?"),
             Mistake(flawed_series(lambda error, a, w2, h, x: error * slope(a) * w2 * slope(h)),
                     "Your chain stops at the first neuron's sum. What is the last link, to w1?"),
+            Mistake(lambda *numbers: in_series(*numbers) / 2,
+                    "That is half of it. What is the derivative of a square?"),
+            Mistake(flawed_series(lambda error, a, w2, h, x: error * slope(a) * x),
+                    "That is the formula for one neuron. Which two links lie between the first "
+                    "neuron's sum and the second's?"),
+            Mistake(flawed_series(lambda error, a, w2, h, x: error * slope(a) ** 2 * w2 * x),
+                    "You use a(1 − a) for both sigmoids. What is the first neuron's output?"),
             Mistake(series_ending_in_w1,
                     "Your last factor is w1. How fast does w1 × x change when w1 changes?"),
         ],

@@ -35,13 +35,15 @@ def score_problems(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
 
 def flawed_delta(flaw: str, shift: str, Z: Array, Y: Array) -> Array:
     axis = {"columns": 0, "everything": None}.get(flaw, 1)
-    e = np.exp(Z - {"own": Z.max(axis=axis, keepdims=True), "global": Z.max(), "none": 0}[shift])
+    over = {"own": axis, "rows": 1, "global": None}
+    e = np.exp(Z - (Z.max(axis=over[shift], keepdims=True) if shift in over else 0))
     A = e / e.sum(axis=axis, keepdims=True)
     return (A - Y) * (A * (1 - A) if flaw == "slope" else 1) / (1 if flaw == "sum" else len(Z))
 
 
 def with_any_shift(flaw: str, message: str) -> list[Mistake]:
-    return [Mistake(partial(flawed_delta, flaw, s), message) for s in ("own", "global", "none")]
+    shifts = "own", "rows", "global", "none"
+    return [Mistake(partial(flawed_delta, flaw, shift), message) for shift in shifts]
 
 
 EXERCISES = [
@@ -162,7 +164,7 @@ EXERCISES = [
                 A = e / e.sum(axis=1, keepdims=True)
                 return (A - Y) / len(Z)
         """,
-        why="This is where the backward pass starts when lesson 8 reads digits.",
+        why="This is where the backward pass starts in lesson 8's experiment on overfitting.",
         reference=softmax_delta,
         problems=score_problems,
         mistakes=[

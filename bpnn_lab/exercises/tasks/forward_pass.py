@@ -73,6 +73,8 @@ EXERCISES = [
         mistakes=[
             Mistake([-3, 5], "Those are the sums z. What does relu do to a negative one?"),
             Mistake([0, 7], "Those are the outputs without the biases. What does (F1) add?"),
+            Mistake([-4, 7], "That is W times x. Two steps remain: what do (F1) and (F2) do next?"),
+            Mistake([0.04743, 0.99331], "Those come from the sigmoid. This layer uses relu."),
             Mistake([1, 5], "You added the biases after the activation. Which comes first?"),
             Mistake([0, 1], "Those are relu's slopes. What is its value when z is positive?"),
             Mistake([3, 5], "That takes the size of z. What does relu give for a negative z?"),
@@ -165,6 +167,8 @@ EXERCISES = [
                     "one have?"),
             Mistake(partial(flawed_loss, hidden="sigmoid"),
                     "Your hidden layers use the sigmoid. Which activation do they have here?"),
+            Mistake(partial(flawed_loss, output="sigmoid"),
+                    "Your last layer goes through the sigmoid. What does a linear layer do to z?"),
             Mistake(partial(flawed_loss, total=np.square),
                     "Those are the squares, one for each output. The loss is one number: what "
                     "does (E) do with them?"),

@@ -56,6 +56,8 @@ EXERCISES = [
             Mistake(0.0, "That is the sum of column 1 of Δ², the gradient of the bias. What does "
                     "a weight's δ get multiplied by?"),
             Mistake(0.1, "That is the first sample's share. Add those of the other two."),
+            Mistake(0.36, "That multiplies entry [1, 0] of each matrix. In Δ² and A¹ a row is a "
+                    "sample, so the weight's two indices each pick a whole column."),
             Mistake(0.14, "That is row 1 of Δ² times row 0 of A¹, which mixes two samples. "
                     "The sum runs down the columns, over the samples."),
         ],

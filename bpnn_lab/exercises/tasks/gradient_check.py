@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from unittest.mock import Mock
 
 import numpy as np
 
@@ -71,6 +72,7 @@ def suspect(
 
 
 INNOCENT = suspect(lambda net, l, m: 1 + 1e-14)
+NEVER_RUN = "Your check never runs `program`. Which gradients does it compare?"
 TOO_STRICT = (
     "Your check rejects a right gradient. A measured slope is never exact: is your pass mark near "
     "1e-7, and your step near 1e-5? Could a ReLU kink be in the way?"
@@ -93,13 +95,18 @@ GUILTY = {
     "activation too.": suspect(lambda net, l, m: 1 + (l < net.L and net.hidden != "sigmoid")),
     "Your check passes a gradient that is out by one part in 10,000, as an early update can be. "
     "Tighten the pass mark.": suspect(lambda net, l, m: 1.0001),
+    "Your check passes a program that is wrong in its last layer alone. Is `return True` inside "
+    "the loop over the layers?": suspect(lambda net, l, m: 1 + (l == net.L)),
 }
 
 
 def try_the_suspects(is_right: Any) -> str | None:
-    answer = filled(is_right(INNOCENT))
+    innocent = Mock(wraps=INNOCENT)
+    answer = filled(is_right(innocent))
     if not isinstance(answer, bool | np.bool_):
         return f"Return `True` or `False`. Your result is of type `{type(answer).__name__}`."
+    if not innocent.called:
+        return NEVER_RUN
     if not answer:
         return TOO_STRICT
     return next((words for words, program in GUILTY.items() if is_right(program)), None)
@@ -107,17 +114,18 @@ def try_the_suspects(is_right: Any) -> str | None:
 
 def lax_check(
     program: Any, sizes: tuple[int, ...] = (2, 4, 3, 2), m: int = 3, hidden: str = "tanh",
-    mark: float = 1e-7, parts: int = 2,
+    mark: float = 1e-7, parts: int = 2, layers: slice = slice(None),
 ) -> bool:  # fmt: skip
     net, rng = bp.Network(sizes, hidden), np.random.default_rng(0)
     X, Y = rng.random((m, sizes[0])), rng.random((m, sizes[-1]))
     pairs = list(zip(program(net, X, Y), bp.numerical_gradient(net, X, Y), strict=True))[:parts]
-    return all(bp.relative_error(one[l], other[l]) < mark for one, other in pairs for l in net.W)
+    checked = list(net.W)[layers]
+    return all(bp.relative_error(one[l], other[l]) < mark for one, other in pairs for l in checked)
 
 
 LAPSES: list[dict[str, Any]] = [  # each lets through the suspect at the same place in GUILTY
     {"mark": 2}, {"parts": 1}, {"sizes": (3, 2)}, {"sizes": (3, 4, 2)}, {"m": 1},
-    {"sizes": (2, 4, 3, 1)}, {"hidden": "sigmoid"}, {"mark": 1e-3},
+    {"sizes": (2, 4, 3, 1)}, {"hidden": "sigmoid"}, {"mark": 1e-3}, {"layers": slice(1)},
 ]  # fmt: skip
 
 EXERCISES = [
@@ -209,6 +217,10 @@ EXERCISES = [
         mistakes=[
             Mistake(partial(differences, back=0), "Those are one-sided differences. (CD) steps "
                     "both ways."),
+            Mistake(lambda f, w, h: differences(f, w, h, back=0) / 2, "Your second point is `w` "
+                    "itself: after `+= h`, one `-= h` only comes back. How far down must it go?"),
+            Mistake(lambda f, w, h: np.zeros(len(w)), "Every slope is 0. Are both points the same "
+                    "array? `up = w` makes a second name for it, and no copy."),
             Mistake(lambda f, w, h: 2 * differences(f, w, h), "Those are twice too large. How far "
                     "apart are the two points?"),
             Mistake(lambda f, w, h: h * h * differences(f, w, h), "`/ 2 * h` divides by 2 and "
@@ -252,6 +264,7 @@ EXERCISES = [
         """,
         why=f"It passed the right program, and caught all {len(GUILTY)} wrong ones.",
         mistakes=[
+            Mistake(lambda program: True, NEVER_RUN),
             Mistake(partial(lax_check, mark=1e-16), TOO_STRICT),
             *(Mistake(partial(lax_check, **lapse), words)
               for lapse, words in zip(LAPSES, GUILTY, strict=True)),

@@ -50,7 +50,9 @@ EXERCISES = [
                     "sign reversed. Add both paths, each with its sign."),
             Mistake(0.096, "That uses the slope of hidden unit 1, or else row 0 of W² with the "
                     "sign reversed. Take the weights out of unit 0, and unit 0's own a."),
-            Mistake(0.128, "That is the path through output 1 alone. Add both paths."),
+            Mistake(0.128, "That is the path through output 1 alone, or else twice the answer. "
+                    "Add both paths. The 2 of (BP1) is inside δ² already."),
+            Mistake(0.192, "That adds the sizes of the two paths. What is the sign of δ²₀?"),
             Mistake(0.099007, "That uses σ′(0.2). But 0.2 is a, not z: the slope is a(1 − a)."),
         ],
     ),
@@ -74,6 +76,7 @@ EXERCISES = [
             Mistake(-0.88, "That subtracts the whole gradient. Where is η?"),
             Mistake(-0.7, "That is the step that a bias would take. What else does (BP4) "
                     "multiply by?"),
+            Mistake(-0.8, "That subtracts δ²₀ alone. What do (BP4) and (GD) multiply it by?"),
             Mistake(-0.94, "That uses a¹₀. Which hidden unit does this weight come from?"),
             Mistake(3.94, "That is W²₁₀. The first index is the unit that the weight goes to."),
         ],
@@ -132,6 +135,10 @@ EXERCISES = [
                     "That applies tanh twice: `a` has been through it already."),
             Mistake(lambda W, d, a: (W.T @ d) * (1 - a) ** 2,
                     "That is (1 − a)². In the slope, only a is squared."),
+            Mistake(lambda W, d, a: (W.T @ d) - a**2,
+                    "That multiplies by 1, and then subtracts a². The slope needs brackets."),
+            Mistake(lambda W, d, a: W.T @ (d * (1 - a**2)), "That applies this layer's slopes to "
+                    "the next layer's δ. Go back through the weights first."),
             Mistake(lambda W, d, a: (W @ d) * (1 - a**2), "That has W where its transpose "
                     "belongs, which only runs on a square layer. Which index is summed over?"),
             Mistake(lambda W, d, a: (W.T @ d) @ (1 - a**2), "The last product adds up the units. "

@@ -42,10 +42,14 @@ def generalises(run: Experiment) -> str | None:
         return f"This run has had {run.epoch:,} epochs. Let it reach {LONG_RUN:,}."
     if run.reading.test_loss < LOW_TEST_LOSS:
         return None
-    fitted = run.loss < 0.5 * run.reading.test_loss
+    verdict = f"That is not yet below {LOW_TEST_LOSS}"
+    if run.loss < 0.5 * run.reading.test_loss:
+        verdict = "It still overfits"
+    elif run.loss > LOW_TEST_LOSS:
+        verdict = "It fits neither set well"
     return (
         f"The test loss is {number(run.reading.test_loss)}, and the training loss "
-        f"{number(run.loss)}. {'It still overfits' if fitted else 'It fits neither set well'}."
+        f"{number(run.loss)}. {verdict}."
     )
 
 
@@ -170,7 +174,7 @@ EXERCISES = [
     challenge(
         "tamed",
         preset_setup("overfitting"),
-        'preset="overfitting", test_points=True, speed=300',
+        'preset="overfitting", test_points=True, hide=["data", "count"], speed=300',
         (lambda s: s.layers == (8, 8, 8), "Keep the three layers of 8 units.", {"layers": [2]}),
         generalises,
         ('preset="overfitting", l2=0.03', LONG_RUN),

@@ -30,7 +30,7 @@ def flawed_epoch(
         x, target = X[start : start + size], y[start : start + size]
         differences = x @ (first if flaw == "stale" else w) - target
         divisor = {"sum": 1, "by size": size, "by m": m, "no 2": 2 * len(x)}.get(flaw, len(x))
-        w = w - rate * 2 * x.T @ differences / divisor
+        w = w - rate * 2 * x.T @ differences / divisor * (-1 if flaw == "uphill" else 1)
     return w
 
 
@@ -43,6 +43,7 @@ EPOCH_FLAWS = {
     "by m": "Each batch's sum is divided by the number of rows in the whole of `X`. "
     "Over which rows is this mean taken?",
     "no 2": "Each step is half as long as it should be. What is the derivative of a square?",
+    "uphill": "Every step goes uphill. Check the minus in (GD), and the order of a − y.",
     "stale": "Every gradient is taken at the `w` that the epoch began with. "
     "Which weights should the second batch see?",
     "unshuffled": "The rows are taken as they lie in `X`. Which argument says how to take them?",

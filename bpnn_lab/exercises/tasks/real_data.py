@@ -1,6 +1,7 @@
 """Lesson 8: confusion matrices, L2, scaling, early stopping and the gradient at the input."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,21 @@ def _epoch_to_keep(losses: Sequence[float], patience: int) -> int:
     return _stop(losses, patience)[0]
 
 
+def _kept_by_counter(flaw: str, losses: Sequence[float], patience: int) -> int:
+    best = waited = 0
+    for epoch in range(1, len(losses)):
+        if losses[epoch] < losses[epoch - 1 if flaw == "previous" else best]:
+            best, waited = epoch, waited if flaw == "no reset" else 0
+        elif (waited := waited + 1) >= patience:
+            return best
+    return len(losses) - 1 if flaw == "last" else best
+
+
 def _loss_curves(rng: np.random.Generator) -> Iterator[tuple[list[float], int]]:
     yield [0.9, 0.5, 0.6, 0.4, 0.7, 0.8, 0.3], 2
     yield [0.9, 0.7, 0.4, 0.2], 3
     yield [0.9, 0.5, 0.5, 0.6, 0.4], 2
+    yield [0.9, 0.5, 0.6], 2
     for patience in (2, 3, 4, 5, 3, 2):
         yield (np.linspace(1, 0.5, 30) + rng.normal(0, 0.08, 30)).round(4).tolist(), patience
 
@@ -163,6 +175,8 @@ EXERCISES = [
             Mistake(lambda old, new: (new - old.mean(axis=0)) / np.maximum(old.std(axis=0), 1),
                     "That divides by 1 wherever the deviation is below 1, so a narrow column is "
                     "never widened. Which deviations alone need replacing?"),
+            Mistake(lambda old, new: new - old.mean(axis=0) / _spread(old),
+                    "That divides the mean alone. The subtraction needs brackets."),
             Mistake(lambda old, new: new / _spread(old),
                     "The spread is right, but the mean has not been subtracted."),
             Mistake(lambda old, new: (new - old.mean(axis=0)) / _spread(old, ddof=1),
@@ -213,6 +227,14 @@ EXERCISES = [
             Mistake(lambda losses, patience: _stop(losses, patience, ties=True)[0],
                     "That takes a loss that only equals the lowest for a new lowest. On a flat "
                     "curve, would training ever stop?"),
+            Mistake(partial(_kept_by_counter, "last"),
+                    "When the list ends before patience does, you keep the last epoch. Is it the "
+                    "best?"),
+            Mistake(partial(_kept_by_counter, "no reset"),
+                    "That counts bad epochs in all, and not in a row. What should a new lowest "
+                    "loss do to the count?"),
+            Mistake(partial(_kept_by_counter, "previous"),
+                    "That compares each loss with the one before it. Which must it beat?"),
             Mistake(lambda losses, patience: _epoch_to_keep(losses, patience) + 1,
                     "That counts from 1. Return a position in the list."),
             Mistake(lambda losses, patience: losses[_epoch_to_keep(losses, patience)],
