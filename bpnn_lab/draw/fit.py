@@ -103,6 +103,10 @@ def predicted_against_true(box: Box, Y: Array, predicted: Array, name: str = "ta
     parts = [svg.heading(box, "Predicted against true"), axes.frame()]
     parts.append(axes.curve(ends, ends, GREY, stroke_width=1))
     parts += [points(axes, y, predicted[:, j], series(j), j, 3.8) for j, y in enumerate(Y.T)]
+    for j in range(Y.shape[1]) if 1 < Y.shape[1] <= 4 else ():
+        x, y = axes.box.x + 10, axes.box.y + 12 + 15 * j
+        parts.append(svg.markers([x], [y], j, 3.8, fill=series(j)))
+        parts.append(svg.text(x + 9, y, f"output {j}", font_size=LABEL))
     return "".join(parts)
 
 

@@ -153,13 +153,14 @@ class GraphPicture:
         letters = int(box.width / (0.56 * self.font))
         op = f" ({shortened(op, letters - 5)})" if op else ""
         title = shortened(name, letters - len(op)) + op
+        tight = -0.7 if len(title) == letters else None
         shape = {"rx": 10 if index < self.taped else 0}
         top = y - step if grad is not None else y - 0.6 * step
         parts = [
             svg.rect(box, fill=GREY, opacity=0.14 if index < self.taped else 0, **shape),
             svg.rect(box, fill="none", stroke=colour if changed else GREY,
                      stroke_width=3 if changed else 1, **shape),
-            svg.text(x, top, title, "middle", font_weight=600),
+            svg.text(x, top, title, "middle", font_weight=600, letter_spacing=tight),
             svg.text(x, y if grad is not None else y + 0.6 * step, _brief(value), "middle"),
         ]  # fmt: skip
         if grad is not None:

@@ -109,7 +109,9 @@ class Grid:
                     cell, fill=colour or GREY, stroke=GREY, stroke_opacity=0.3,
                     fill_opacity=0.22 if colour and not dim else 0.04,
                 )  # fmt: skip
-                words = svg.text(*cell.centre, self.written(row, column), "middle")
+                written = self.written(row, column)
+                tight = -0.5 if len(written) > 6 else None
+                words = svg.text(*cell.centre, written, "middle", letter_spacing=tight)
                 name = f"{key} {row} {column}" if key else None
                 parts.append(svg.group([shade, words], opacity=0.4 if dim else None, data_key=name))
         box = self.box

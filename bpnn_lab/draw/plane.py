@@ -32,16 +32,16 @@ class Plane:
             + svg.text(box.x - 26, box.centre[1], "x₁", "end")
             + svg.rect(box, fill="transparent", data_key="plane")
         )
-        self._train = _marks(self.places[:n], targets[:n], PAPER) + _key(box, names)
-        self._test = _marks(self.places[n:], targets[n:], INK)
+        self._train = _marks(self.places[:n], targets[:n], PAPER, 3.4) + _key(box, names)
+        self._test = _marks(self.places[n:], targets[n:], INK, 1.8)
         x, y = box.right - 38, box.bottom + 29
-        self._test += svg.circle(x, y, 3.6, fill="none", stroke=INK, stroke_width=1.2)
+        self._test += svg.markers([x], [y], 0, 1.8, fill=POSITIVE, stroke=INK, stroke_width=1.6)
         self._test += svg.text(x + 8, y, "test", font_size=12)
 
     def draw(self, values: Array, test_points: bool, discrete: bool) -> str:
         shade, strength = (np.sign(values), 0.4) if discrete else (values, self._strength)
         drawn = heat.signed_map(self.axes.box, shade, strength) + self._frame
-        marks = [self._train, self._test * test_points]
+        marks = [self._test * test_points, self._train]
         return drawn + svg.still(marks, pointer_events="none", paint_order="stroke")
 
     def highlight(self, index: int) -> str:
@@ -55,15 +55,15 @@ class Plane:
         return int(distances.argmin()) if distances.min() < WITHIN_REACH else None
 
 
-def _marks(places: Array, targets: Array, outline: str) -> str:
+def _marks(places: Array, targets: Array, outline: str, r: float) -> str:
     """Discs above 0 and squares below, as strong as the target is far from 0."""
     levels = np.maximum(np.ceil(STRENGTHS * np.fmin(np.abs(targets), 1)), 1)
-    groups = []
+    groups, rim = [], {"stroke": outline, "stroke_width": 1.6}
     for shape, (colour, side) in enumerate(((POSITIVE, targets > 0), (NEGATIVE, targets <= 0))):
         for level in np.unique(levels[side]).tolist():
             fill = f"fill:color-mix(in srgb, {colour} {(level + 1) / (STRENGTHS + 1):.0%}, {PAPER})"
             xs, ys = places[side & (levels == level)].T
-            groups.append(svg.markers(xs, ys, shape, 3, style=fill, stroke=outline, stroke_width=2))
+            groups.append(svg.markers(xs, ys, shape, r, style=fill, **rim))
     return "".join(groups)
 
 

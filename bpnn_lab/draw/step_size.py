@@ -30,8 +30,8 @@ def _close_up(probe: Probe, measured: Measurement) -> str:
     nudges = np.linspace(-REACH, REACH, 61)
     rises = np.array([probe.rise(nudge * h) for nudge in nudges]) / h
     top = 1.1 * max(float(np.abs(rises).max()), REACH * abs(probe.gradient)) or 1.0
-    across = Scale(-REACH, REACH, f"nudge to the weight, in steps of {number(h, 2)}")
-    axes = Axes.within(CLOSE_UP, across, Scale(-top, top, "change in loss, in steps"))
+    across = Scale(-REACH, REACH, f"nudge to the weight ÷ h, where h = {number(h, 2)}")
+    axes = Axes.within(CLOSE_UP, across, Scale(-top, top, "change in loss ÷ h"))
     ends, heights = [FORMULAS[measured.formula], 1], np.array(measured.rises) / h
     parts = [
         svg.heading(CLOSE_UP, "Close up: the loss near this weight"),

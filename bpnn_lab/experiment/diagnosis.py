@@ -119,7 +119,7 @@ def _causes(run: Experiment, losses: np.ndarray, bouncing: bool) -> Iterator[_Tr
     if (not hidden or net.hidden == "linear") and (explained := _linear_share(run)) < 1 - POOR:
         seen = (
             "Stuck: with no non-linear hidden unit, the output depends on one weighted sum of the "
-            f"inputs, and the best such sum explains {explained:.0%} of these targets."
+            f"inputs, and the best such sum beats a constant answer by only {explained:.0%}."
         )
         bend = {"hidden": "a non-linear activation"} if hidden else {"depth": "a hidden layer"}
         yield _Trouble("linear", seen, "Try", bend | OTHER_INPUTS)

@@ -133,7 +133,7 @@ class TrainingPanel(Panel):
             self.say(f"A run ends at {MOST_EPOCHS:,} epochs. Press Reset for a new one.")
         elif target is not None and not self._target_met and self.history.losses[-1] < target:
             self._target_met = True
-            self.say(f"Epoch {epoch:,} had a mean loss below the target of {target:g}. {GO_ON}")
+            self.say(f"Epoch {epoch:,} had a mean loss below the goal of {target:g}. {GO_ON}")
         elif epoch == self.pause_at:
             self.say(f"Paused after {epoch:,} epochs. {GO_ON}")
         elif not self._one_epoch:

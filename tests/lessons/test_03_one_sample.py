@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 import bpnn_core as bp
@@ -32,14 +31,9 @@ def test_the_trainer_repeats_that_run(run):
     assert trainer.history.losses == pytest.approx(run.losses, rel=1e-9)
 
 
-def test_networks_that_fit_equally_well_disagree_on_a_new_input(run):
-    answers = []
-    for seed in range(4):
-        net = run.fresh_network(seed)
-        assert bp.train(net, run.X, run.Y, **run.recipe | {"epochs": 1000}).losses[-1] < 0.01
-        answers.append(net.predict(run.new_x)[0])
-    assert np.ptp(answers, axis=0).min() > 0.1
-    assert (net.parameter_count, run.Y.size) == (912, 20)
+def test_a_memoriser_is_worse_than_a_constant_on_a_sample_left_out(run):
+    assert run.seen_loss < 0.01 and run.unseen_loss > 1.3 * run.lazy_loss
+    assert (run.pupil.parameter_count, run.Y.size) == (912, 20)
 
 
 def test_thresholds_give_the_same_run(run):

@@ -35,3 +35,11 @@ def test_the_two_traps(run):
 def test_patience_or_a_better_teacher_beats_the_baseline(run):
     assert run.patient.losses[-1] < 0.02 * run.constant
     assert run.score > 0.99 and np.ptp(run.answers) > 0.9
+
+
+def test_per_sample_needs_a_lower_rate(run):
+    same, lower = (
+        bp.train(bp.Network([3, 3, 3, 1], bias=False), run.seen, run.answers, rate, 200, 1).losses
+        for rate in (5, 0.5)
+    )
+    assert same[20:] == pytest.approx([0.09] * 180, abs=0.01) and min(lower) < 0.001
