@@ -406,6 +406,8 @@ def test_a_list_of_rows_may_begin_with_names():
 def test_a_damaged_cell_is_not_read_as_another_number():
     with pytest.raises(ValueError, match="ine 2"):
         lab.read_table(io.StringIO(text().replace("1.5", "1\x005", 1)))
+    padded = lab.read_table(io.StringIO(text().replace("red", "red\0\0", 1)))
+    np.testing.assert_array_equal(padded.X, read(text()).X)
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,12 @@ def content_of(source: Any) -> bytes | str:
 
 
 def _text_lines(text: str, separator: str | None) -> tuple[list[Line], str]:
-    text = io.StringIO(text.strip("\ufeff\0"), newline=None).read()
+    text = io.StringIO(text.lstrip("\ufeff"), newline=None).read()
+    if "\0" in text and (damage := re.search(r"\d\0+[\d.]", text)):
+        line = text.count("\n", 0, damage.start()) + 1
+        raise ValueError(f"Line {line} has a NUL character inside a number. Correct it, or name "
+                         "the file's encoding, as in encoding='utf-16'.")  # fmt: skip
+    text = text.replace("\0", "")  # the padding of a fixed-width export
     separator = separator or _find_separator(text)
     need(separator == ALIGNED or (isinstance(separator, str) and re.fullmatch('[^"\n]', separator)),
          f"separator={separator!r} is not one character between cells. Use ',' or ';', "
