@@ -123,3 +123,25 @@ def test_a_lesson_has_three_to_five_exercises_a_prediction_and_a_scoreboard(less
 def test_a_near_miss_at_taming_is_not_called_a_poor_fit():
     words = [str(played("tamed", 1000, preset="overfitting", l2=l2)) for l2 in (0.01, 0.3)]
     assert "neither" not in words[0] and "neither" in words[1]
+
+
+TAPE_OF = """
+class Node: ...
+
+def tape_of(node):
+    seen, order = [], []
+    def visit(n):
+        if isinstance(n, Node) and n.inputs and {key} not in seen:
+            seen.append({key})
+            for source, _ in n.inputs:
+                visit(source)
+            order.append(n)
+    visit(node)
+    return order
+"""
+
+
+@pytest.mark.parametrize(("key", "right"), [("n", True), ("n.name", False), ("n.value", False)])
+def test_nodes_are_of_the_students_class_and_are_told_apart_by_identity_alone(key, right):
+    answer = answer_from(exercises()["tape_of"], TAPE_OF.format(key=key))
+    assert lab.check("tape_of", answer).passed == right

@@ -45,7 +45,8 @@ _OUTER = (
 )
 _THROUGH_W = (
     "`W[l]` has a row for each unit of layer `l`. It takes a vector forward from layer `l - 1`, "
-    "and its transpose takes one back from layer `l`. Which way is this line going?"
+    "and its transpose takes one back from layer `l`. Which layer's `W` does this line need, and "
+    "which way round?"
 )
 _ROWS = (
     "In a batch the samples are rows: `A[l]` and `Delta[l]` are (m, units of layer l), and `W[l]` "
@@ -60,9 +61,12 @@ def _tip(error: BaseException, batch: bool) -> str | None:
         return _LOOPS
     if batch:
         return _ROWS if kind == "product" else None
-    if kind in ("product", "broadcast"):
-        return _THROUGH_W if re.search(r"\bW\[", failing_line(error)) else _OUTER
-    return None
+    if kind not in ("product", "broadcast"):
+        return None
+    line = failing_line(error)
+    if re.search(r"\bW\[", line):
+        return _THROUGH_W
+    return None if line.lower().startswith("delta") else _OUTER
 
 
 def draw_problems(

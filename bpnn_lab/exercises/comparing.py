@@ -10,6 +10,10 @@ from bpnn_core import Array, Layers, Network
 
 from ..text import number, shortened
 
+STOPS_SHORT = (
+    " Does your loop reach the last layer? `range(1, L)` stops before `L`, and so does a `return` "
+    "inside the loop."
+)
 Quantities = dict[str, Array]  # such as {"dW[2]": ..., "db[2]": ...}
 
 
@@ -52,7 +56,7 @@ def quantities(result: Any, like: Any, names: Sequence[str]) -> Quantities:
             short = keyed and set(like) - set(result) == {max(like)}
             raise WrongForm(
                 f"`{name}` should be a dict with the keys {sorted(like)}. Yours {yours}."
-                + " `range(1, L)` stops before `L`: does your loop reach the last layer?" * short
+                + STOPS_SHORT * short
             )
         found = (quantities(result[key], like[key], [f"{name}[{key!r}]"]) for key in like)
         return {k: v for each in found for k, v in each.items()}
@@ -85,7 +89,7 @@ def shown(value: Any, digits: int = 5) -> str:
         rows = (f"{key!r}: {' '.join(shown(v, digits).split())}" for key, v in value.items())
         return "{" + ",\n ".join(rows) + "}"
     if callable(value):
-        return "a function"
+        return value.__doc__ or "a function"
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         style: Any = {"float_kind": lambda x: f"{x + 0.0:.{digits}g}"}
         return np.array2string(value, 60, separator=", ", threshold=40, formatter=style)

@@ -24,17 +24,18 @@ class Node:
     grad: float = 0.0
 
     def __add__(self, v: "Node") -> "Node":
-        return Node(self.value + v.value, op="+", inputs=[(self, 1.0), (v, 1.0)])
+        return type(self)(self.value + v.value, op="+", inputs=[(self, 1.0), (v, 1.0)])
 
     def __mul__(self, v: "Node") -> "Node":
-        return Node(self.value * v.value, op="×", inputs=[(self, v.value), (v, self.value)])
+        inputs = [(self, v.value), (v, self.value)]
+        return type(self)(self.value * v.value, op="×", inputs=inputs)
 
     def __repr__(self) -> str:
-        formula = f" {self.op} ".join(source.name for source, _ in self.inputs)
-        return f"<{self.name} = {formula or self.value}>"
+        formula = f" {self.op} ".join(source.name or "unnamed" for source, _ in self.inputs)
+        return f"<{self.name or 'unnamed'} = {formula or self.value}>"
 
 
-def tapes() -> Iterator[tuple[list[Node], list[Node]]]:
+def tapes(kind: type[Node] = Node) -> Iterator[tuple[list[Node], list[Node]]]:
     """Leaves and a tape: a chain first, then graphs with forks, on either side."""
     for rows in (
         ["u*v", "p+w"],
@@ -42,11 +43,14 @@ def tapes() -> Iterator[tuple[list[Node], list[Node]]]:
         ["u*v", "w+p", "p*q"],
         ["u*u", "p+v", "q*w", "r*u", "p+s", "t*q"],
     ):
-        nodes = {"u": Node(1.5, "u"), "v": Node(-2.0, "v"), "w": Node(0.25, "w")}
+        nodes = {"u": kind(1.5, "u"), "v": kind(-2.0, "v"), "w": kind(0.25, "w")}
         for name, (left, op, right) in zip("pqrstf", map(tuple, rows), strict=False):
             nodes[name] = nodes[left] + nodes[right] if op == "+" else nodes[left] * nodes[right]
             nodes[name].name = name
         yield list(nodes.values())[:3], list(nodes.values())[3:]
+    u, v = kind(1.5, "u"), kind(-2.0, "v")
+    twins = [u * v, u * v]  # like most of the lesson's nodes, these have no names
+    yield [u, v], [*twins, twins[0] + twins[1]]
 
 
 def slope_of(result: Any, leaf: Any, gather: Callable[[list[float]], float] = sum) -> float:
@@ -116,7 +120,10 @@ REPEATED = (
     "reached along two paths: how can you tell that you have been there already?"
 )
 LEAVES = "Your tape holds leaves. Only nodes that have inputs belong on it."
-MISSING = "Some computed nodes are missing. Do you visit the inputs of the inputs, and the result?"
+MISSING = (
+    "Some computed nodes are missing. Do you visit the inputs of the inputs, and the result? "
+    "Two different nodes may have the same name, and the same value."
+)
 REVERSED = "Your tape is back to front: the result must come last."
 TOO_EARLY = (
     "At a fork, a node comes before one of its own inputs, so `backward` would pass on that "
@@ -131,7 +138,10 @@ LEFTOVERS = (
 
 
 def examine_order(tape_of: Callable[[Node], Any]) -> str | None:
-    for number, (leaves, tape) in enumerate(tapes()):
+    # A student may ask isinstance(node, Node), of the class in their own notebook.
+    theirs = getattr(tape_of, "__globals__", {}).get("Node", Node)
+    kind = Node if theirs is Node else type("Node", (Node, theirs), {})
+    for number, (leaves, tape) in enumerate(tapes(kind)):
         given = tape_of(tape[-1])
         if given == []:
             return MISSING

@@ -16,6 +16,7 @@ from ..function import Outcome
 
 Loss = Callable[[Array], float]
 
+ALL_AT_ONCE = "`w + h` nudges every entry at once. Each needs a measurement of its own."
 ROUNDED_AWAY = {
     "int64": "Your function nudges an array of integers, which cannot hold w + h, so the nudge is "
     "cut off. Make a float copy first.",
@@ -38,6 +39,7 @@ def differences(
 
 
 def bumpy(w: Array) -> float:
+    """lambda w: np.sum(np.sin(w)) + np.prod(w)"""
     return np.sum(np.sin(w)) + np.prod(w)
 
 
@@ -72,7 +74,15 @@ def suspect(
 
 
 INNOCENT = suspect(lambda net, l, m: 1 + 1e-14)
-NEVER_RUN = "Your check never runs `program`. Which gradients does it compare?"
+NEVER_RUN = (
+    "Your check never runs `program`. (`bp.check_gradient` tests the core, not your suspect.)"
+)
+NO_TRUE = "For a right program your check returns nothing. Does it end with `return True`?"
+ALWAYS_TRUE = (
+    "Your check passes every program. Does it compare what `program` returns with the measured "
+    "slopes, and is its pass mark near 1e-7?"
+)
+SWAPPED = "Your check fails the right program and passes all the wrong ones. Is it upside down?"
 TOO_STRICT = (
     "Your check rejects a right gradient. A measured slope is never exact: is your pass mark near "
     "1e-7, and your step near 1e-5? Could a ReLU kink be in the way?"
@@ -102,14 +112,17 @@ GUILTY = {
 
 def try_the_suspects(is_right: Any) -> str | None:
     innocent = Mock(wraps=INNOCENT)
-    answer = filled(is_right(innocent))
-    if not isinstance(answer, bool | np.bool_):
+    answer = is_right(innocent)
+    if answer is None and innocent.called:
+        return NO_TRUE
+    if not isinstance(filled(answer), bool | np.bool_):
         return f"Return `True` or `False`. Your result is of type `{type(answer).__name__}`."
     if not innocent.called:
         return NEVER_RUN
-    if not answer:
-        return TOO_STRICT
-    return next((words for words, program in GUILTY.items() if is_right(program)), None)
+    passed = [words for words, program in GUILTY.items() if is_right(program)]
+    if len(passed) == len(GUILTY):
+        return ALWAYS_TRUE if answer else SWAPPED
+    return next(iter(passed), None) if answer else TOO_STRICT
 
 
 def lax_check(
@@ -124,7 +137,7 @@ def lax_check(
 
 
 LAPSES: list[dict[str, Any]] = [  # each lets through the suspect at the same place in GUILTY
-    {"mark": 2}, {"parts": 1}, {"sizes": (3, 2)}, {"sizes": (3, 4, 2)}, {"m": 1},
+    {"mark": 0.5}, {"parts": 1}, {"sizes": (3, 2)}, {"sizes": (3, 4, 2)}, {"m": 1},
     {"sizes": (2, 4, 3, 1)}, {"hidden": "sigmoid"}, {"mark": 1e-3}, {"layers": slice(1)},
 ]  # fmt: skip
 
@@ -227,8 +240,16 @@ EXERCISES = [
                     "then multiplies by h. It needs brackets."),
             Mistake(partial(differences, restore=False), "Each entry stays nudged while the next "
                     "is measured. Put it back first."),
-            Mistake(lambda f, w, h: (f(w + h) - f(w - h)) / (2 * h), "`w + h` nudges every entry "
-                    "at once. Each needs a measurement of its own."),
+            Mistake(lambda f, w, h: (f(w + h) - f(w - h)) / (2 * h), ALL_AT_ONCE),
+            Mistake(lambda f, w, h: [(f(w + h) - f(w - h)) / (2 * h) for _ in w], ALL_AT_ONCE),
+            Mistake(lambda f, w, h: [(f(one + h) - f(one - h)) / (2 * h) for one in w],
+                    "That hands `f` one entry alone. It needs the whole array, with one entry "
+                    "nudged."),
+            Mistake(lambda f, w, h: differences(f, w, 1e-5), "Your step is always tiny. Use the "
+                    "`h` that you are given."),
+            Mistake(lambda f, w, h: [(f(w + s) - f(w - s)) / (2 * h) for s in h * np.tri(len(w))],
+                    "The nudges pile up from one entry to the next. Make fresh copies inside "
+                    "the loop."),
             Mistake(lambda f, w, h: differences(f, w, h).astype(w.dtype), "When `w` holds "
                     "integers, your slopes are cut to whole numbers. `np.zeros_like(w)` and "
                     "`w.copy()` hold integers too."),
@@ -265,6 +286,9 @@ EXERCISES = [
         why=f"It passed the right program, and caught all {len(GUILTY)} wrong ones.",
         mistakes=[
             Mistake(lambda program: True, NEVER_RUN),
+            Mistake(lambda program: None if lax_check(program) else False, NO_TRUE),
+            Mistake(partial(lax_check, mark=2), ALWAYS_TRUE),
+            Mistake(lambda program: not lax_check(program), SWAPPED),
             Mistake(partial(lax_check, mark=1e-16), TOO_STRICT),
             *(Mistake(partial(lax_check, **lapse), words)
               for lapse, words in zip(LAPSES, GUILTY, strict=True)),

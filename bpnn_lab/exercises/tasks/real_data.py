@@ -60,6 +60,7 @@ def _loss_curves(rng: np.random.Generator) -> Iterator[tuple[list[float], int]]:
     yield [0.9, 0.7, 0.4, 0.2], 3
     yield [0.9, 0.5, 0.5, 0.6, 0.4], 2
     yield [0.9, 0.5, 0.6], 2
+    yield [2300.0, 1800.0, 1200.0, 1300.0, 1400.0], 2
     for patience in (2, 3, 4, 5, 3, 2):
         yield (np.linspace(1, 0.5, 30) + rng.normal(0, 0.08, 30)).round(4).tolist(), patience
 
