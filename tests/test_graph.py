@@ -51,8 +51,9 @@ def card(graph, name):
 @pytest.mark.parametrize(("leaves", "tape"), list(tapes()))
 def test_a_right_engine_ends_on_the_slopes_and_its_nodes_are_untouched(leaves, tape):
     graph = lab.graph(tape, backward)
+    by_name = {node.name or f"n{place}": node for place, node in enumerate(tape + leaves)}
     for name, grad in final_grads(graph).items():
-        (node,) = [node for node in leaves + tape if node.name == name]
+        node = by_name[name]
         assert grad == pytest.approx(slope_of(tape[-1], node))
         assert node.grad == 0
     assert sorted(e for m in graph.moments for e in m.edges) == list(range(2 * len(tape)))
