@@ -79,10 +79,12 @@ def test_the_page_lets_go_of_a_cell_s_earlier_widgets(notebook, subshells):
     def nodes_after(runs):
         for _ in range(runs):
             opened.run_cell(0)
-            opened.settled_frames(opened.widget())
+            # No locator here: an older Playwright keeps every element that it has waited for.
+            opened.page.wait_for_function("!!document.querySelector('.bpnn-stage svg')")
+            opened.page.wait_for_timeout(500)
         tools.send("HeapProfiler.collectGarbage")
         return tools.send("Memory.getDOMCounters")["nodes"]
 
-    before = nodes_after(2)
+    before, after = nodes_after(2), nodes_after(4)
     in_one_widget = opened.widget().locator("*").count()
-    assert nodes_after(4) - before < in_one_widget
+    assert after - before < in_one_widget
