@@ -163,7 +163,7 @@ def _table_proper(
 
     def is_title(cells: list[str]) -> bool:
         filled = _filled(cells)
-        if like and len(cells) == width and key(filled[0]) in like.labels:
+        if like and len(cells) == width and like.is_sample(filled[0]):
             return False
         if how.endswith("spaces"):  # here a title's words pass for cells
             return len(cells) != width and (filled[0][0] == "#" or not _mostly_numbers(filled))

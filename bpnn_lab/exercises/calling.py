@@ -64,7 +64,7 @@ def failing_line(error: BaseException) -> str:
 
 def met_a_blank(error: BaseException) -> bool:
     """Arithmetic on a `...` raises. Python's message names its type, but numpy's may not."""
-    index = r"\[(\[.*?\]|[^[])*?\]"  # A[..., 0] and A[rows[0], ...] are no blanks
+    index = r"\[(\[[^]]*\]|[^[])*?\]"  # A[..., 0] and A[rows[0], ...] are no blanks
     code = re.sub(rf"""{index}|".*?"|'.*?'|#.*""", "", failing_line(error))
     on_dots = isinstance(error, TypeError | AttributeError) and "ellipsis" in str(error)
     return isinstance(error, NotImplementedError) or on_dots or "..." in code

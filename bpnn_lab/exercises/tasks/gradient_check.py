@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
-from unittest.mock import Mock
 
 import numpy as np
 
@@ -111,13 +110,19 @@ GUILTY = {
 
 
 def try_the_suspects(is_right: Any) -> str | None:
-    innocent = Mock(wraps=INNOCENT)
+    was_run = False
+
+    def innocent(net: bp.Network, X: Array, Y: Array) -> tuple[Layers, Layers]:
+        nonlocal was_run
+        was_run = True
+        return INNOCENT(net, X, Y)
+
     answer = is_right(innocent)
-    if answer is None and innocent.called:
+    if answer is None and was_run:
         return NO_TRUE
     if not isinstance(filled(answer), bool | np.bool_):
         return f"Return `True` or `False`. Your result is of type `{type(answer).__name__}`."
-    if not innocent.called:
+    if not was_run:
         return NEVER_RUN
     passed = [words for words, program in GUILTY.items() if is_right(program)]
     if len(passed) == len(GUILTY):

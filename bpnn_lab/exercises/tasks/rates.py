@@ -29,8 +29,9 @@ def flawed_epoch(
     for start in range(0, end, size):
         x, target = X[start : start + size], y[start : start + size]
         differences = x @ (first if flaw == "stale" else w) - target
-        divisor = {"sum": 1, "by size": size, "by m": m, "no 2": 2 * len(x)}.get(flaw, len(x))
-        w = w - rate * 2 * x.T @ differences / divisor * (-1 if flaw == "uphill" else 1)
+        n = len(x)
+        divisor = {"sum": 1, "by size": size, "by m": m, "no 2": 2 * n, "uphill": -n}.get(flaw, n)
+        w = w - rate * 2 * x.T @ differences / divisor
     return w
 
 

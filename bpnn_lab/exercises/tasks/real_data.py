@@ -1,7 +1,6 @@
 """Lesson 8: confusion matrices, L2, scaling, early stopping and the gradient at the input."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,29 +29,27 @@ def _tables(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
         yield X[:rows], X[rows:]
 
 
-def _stop(losses: Sequence[float], patience: int, ties: bool = False) -> tuple[int, int]:
-    """The best epoch so far, and the epoch after which training ends."""
-    best = 0
-    for epoch, loss in enumerate(losses):
-        if loss < losses[best] or (ties and loss == losses[best]):
-            best = epoch
-        if epoch - best >= patience:
-            break
-    return best, epoch
+def _stop(losses: Sequence[float], patience: int, flaw: str = "") -> tuple[int, int]:
+    """The epoch that is kept, and the epoch after which training ends."""
+    best = waited = 0
+    for epoch, loss in enumerate(losses[1:], start=1):
+        to_beat = losses[epoch - 1 if flaw == "previous" else best]
+        if loss < to_beat or (flaw == "ties" and loss == to_beat):
+            best, waited = epoch, waited if flaw == "no reset" else 0
+        else:
+            waited += 1
+        if waited >= patience:
+            return best, epoch
+    last = len(losses) - 1
+    return last if flaw == "last" else best, last
 
 
 def _epoch_to_keep(losses: Sequence[float], patience: int) -> int:
     return _stop(losses, patience)[0]
 
 
-def _kept_by_counter(flaw: str, losses: Sequence[float], patience: int) -> int:
-    best = waited = 0
-    for epoch in range(1, len(losses)):
-        if losses[epoch] < losses[epoch - 1 if flaw == "previous" else best]:
-            best, waited = epoch, waited if flaw == "no reset" else 0
-        elif (waited := waited + 1) >= patience:
-            return best
-    return len(losses) - 1 if flaw == "last" else best
+def _kept_with(flaw: str) -> Callable[[Sequence[float], int], int]:
+    return lambda losses, patience: _stop(losses, patience, flaw)[0]
 
 
 def _loss_curves(rng: np.random.Generator) -> Iterator[tuple[list[float], int]]:
@@ -225,16 +222,16 @@ EXERCISES = [
                     "That is the epoch at which training stops. Whose weights do you keep?"),
             Mistake(lambda losses, patience: _epoch_to_keep(losses, patience + 1),
                     "That waits one epoch too long. Should the comparison be > or >=?"),
-            Mistake(lambda losses, patience: _stop(losses, patience, ties=True)[0],
+            Mistake(_kept_with("ties"),
                     "That takes a loss that only equals the lowest for a new lowest. On a flat "
                     "curve, would training ever stop?"),
-            Mistake(partial(_kept_by_counter, "last"),
+            Mistake(_kept_with("last"),
                     "When the list ends before patience does, you keep the last epoch. Is it the "
                     "best?"),
-            Mistake(partial(_kept_by_counter, "no reset"),
+            Mistake(_kept_with("no reset"),
                     "That counts bad epochs in all, and not in a row. What should a new lowest "
                     "loss do to the count?"),
-            Mistake(partial(_kept_by_counter, "previous"),
+            Mistake(_kept_with("previous"),
                     "That compares each loss with the one before it. Which must it beat?"),
             Mistake(lambda losses, patience: _epoch_to_keep(losses, patience) + 1,
                     "That counts from 1. Return a position in the list."),
